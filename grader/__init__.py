@@ -1,0 +1,1 @@
+"""Grades the hand calculations of a machine-learning course."""

@@ -1,0 +1,23 @@
+"""The mark for one answer."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from gmpy2 import mpq
+
+AnswerStatus = Literal["correct", "partial", "wrong", "unanswered", "unreadable", "manual"]
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """`feedback` is in the exercise's language and never holds the key. For an unreadable answer it is the reason."""
+
+    id: str
+    status: AnswerStatus
+    typed: str | None
+    read_as: str | None
+    score: mpq
+    max_score: mpq
+    mistakes: tuple[str, ...] = ()
+    feedback: str = ""
+    carried: tuple[str, ...] = ()  # the earlier questions whose values were followed through

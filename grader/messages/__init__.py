@@ -1,0 +1,5 @@
+"""Words for students, kept apart from their language until they are shown."""
+
+from grader.messages.translation import Language, Message, _
+
+__all__ = ["Language", "Message", "_"]

@@ -1,0 +1,11 @@
+"""Users' text as a terminal may show it."""
+
+import re
+
+# Controls, line separators, and the marks that reorder text from right to left.
+_ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """The text on one line, with each character that a terminal would act on spelt out."""
+    return _ACTIVE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
