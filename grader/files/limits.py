@@ -1,0 +1,26 @@
+"""How large a file may be."""
+
+from grader.files.errors import FileError
+from grader.messages import _
+
+MB = 2**20
+TEXT_BYTES = 1 * MB  # an answer file or a spec, also once its aliases are expanded
+BULK_BYTES = 200 * MB  # a class sheet, a data file or a zip, unpacked
+LEVELS = 50
+FILES = 200_000
+ZIP_LEVELS = 4
+CELLS = 20_000_000
+
+
+def check_size(size: int, limit: int) -> None:
+    if size > limit:
+        raise FileError(_("The file is over the limit of {limit} MB.", limit=limit // MB))
+
+
+def too_deep(line: int | None = None) -> FileError:
+    return FileError(_("The file is nested deeper than the limit of {limit} levels.", limit=LEVELS), line)
+
+
+def too_large_expanded(line: int | None = None) -> FileError:
+    reason = _("With its aliases expanded, the file is over the limit of {limit} MB.", limit=TEXT_BYTES // MB)
+    return FileError(reason, line)

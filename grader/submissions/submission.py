@@ -1,0 +1,83 @@
+"""What was handed in, as text, and what is known of who handed it in and when."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+from grader.messages import Message
+
+Platform = Literal["canvas", "moodle", "blackboard", "form", "service"]
+
+
+class Entry(NamedTuple):
+    """One answer under its id as typed. `fault` says why the text cannot be trusted, as when a cell became a date.
+
+    `more` holds the lines below that have no id. They belong to a prose answer, and are pointed out under any other.
+    A line that looks like an answer but is under no id is an entry whose id is empty.
+    """
+
+    id: str
+    text: str
+    line: int = 0
+    fault: Message | None = None
+    more: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Account:
+    """Who the platform says submitted. It vouches for this, so it outranks whatever the file says.
+
+    `id` is Canvas's user id, Moodle's participant id, Blackboard's user name, the email address that a form
+    collected from a signed-in user, or the student's id in the service.
+    """
+
+    platform: Platform
+    id: str
+    name: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Submission:
+    """One file, one row of a class sheet, or the files of one attempt, for one exercise.
+
+    `exercises` holds the one exercise that it is for. It holds several or none only beside a `problem`.
+    `time` comes from the platform and never from the student. It is naive where the platform gave no zone, and is
+    then in the course's. It may choose between attempts only where `vouched`.
+    """
+
+    source: str
+    exercises: tuple[str, ...] = ()
+    entries: tuple[Entry, ...] = ()
+    account: Account | None = None
+    student: str | None = None  # the id stated inside: `student:`, 学号, or a sheet's column
+    name: str | None = None  # the name stated inside
+    email: str | None = None  # the address stated inside
+    path_name: str = ""  # the student as the path has it: the file's name, or its folder's
+    path_parts: tuple[str, ...] = ()  # the folders and the file's name without its ending, to find a roster id in
+    time: datetime | None = None
+    late: bool = False  # the platform's marker, where it gives no time
+    attempt: int | None = None  # the service's count, from 1
+    problem: Literal["unreadable", "empty"] | None = None  # `notes` says why
+    notes: tuple[Message, ...] = ()
+    doubtful: bool = False  # a person should look, as when a file that came with it could not be read
+
+    @property
+    def vouched(self) -> bool:
+        return self.account is not None
+
+    @property
+    def claimed(self) -> str:
+        """The student, where there is no roster to ask."""
+        return self.account.id if self.account else self.student or self.email or self.name or self.path_name
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    """Word of a file, or part of one, that is nobody's submission. `serious` where work may have been lost."""
+
+    source: str
+    message: Message
+    serious: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.source}: {self.message}"
