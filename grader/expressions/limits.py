@@ -1,0 +1,16 @@
+"""How far an expression may go."""
+
+from grader.expressions.errors import ParseError
+from grader.messages import _
+
+MAX_CHARACTERS = 2000
+MAX_BRACKETS = 50
+MAX_EXPONENT = 10_000
+# Room for a sum and a product in each of the brackets, yet shallow enough for any recursive walk of the tree.
+MAX_DEPTH = 2 * MAX_BRACKETS + 10
+
+
+def too_deep() -> ParseError:
+    return ParseError(
+        _("Brackets, powers or signs are nested too deeply: the limit is {limit} levels. Simplify it.", limit=MAX_BRACKETS)
+    )
