@@ -18,7 +18,7 @@ class Outcome:
     """`results` are ordered by student and then exercise. Only a conflict gives a student two rows for one exercise.
 
     `exercises` maps each id to its problem and to every student's solution and marker.
-    `warnings` are for the teacher, about the run and not about one row.
+    `warnings` and the milder `notes` are for the teacher, about the run and not about one row.
     """
 
     results: tuple[Result, ...]
@@ -26,6 +26,7 @@ class Outcome:
     warnings: tuple[str, ...] = ()
     decisions: Mapping[str, Decisions] = field(default_factory=dict)
     roster: Roster | None = None
+    notes: tuple[str, ...] = ()
 
     @property
     def needs_person(self) -> bool:

@@ -13,9 +13,9 @@ from grader.expressions.names import canonical
 from grader.expressions.tree import Name, walk
 from grader.marking.marks import AnswerStatus, Mark
 from grader.solver import Solution
-from grader.specs import Spec
+from grader.specs import FeedbackLevel, Spec
 
-Level = Literal["none", "marks", "hints", "solution"]
+Level = FeedbackLevel
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +70,11 @@ class View:
     @property
     def shows_key(self) -> bool:
         return self.level == "solution"
+
+
+def is_open(spec: Spec, now: datetime) -> bool:
+    """Whether students may know of the exercise at all."""
+    return not spec.draft and (spec.opens is None or spec.opens <= now)
 
 
 def standing_of(spec: Spec, decisions: Decisions, student: str, now: datetime, attempts_used: int | None) -> Standing:

@@ -1,0 +1,123 @@
+"""From the paths on a command line to an outcome. All of the teacher's files are found sound before any mark."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+from grader.course.batch import Progress, grade_class
+from grader.course.classroom import Classroom
+from grader.course.decisions import NO_DECISIONS, Decisions
+from grader.course.loading import load_problems
+from grader.course.outcome import Outcome
+from grader.course.roster import Roster
+from grader.course.service_export import DECISIONS, Export, claims_export, key_path, open_export
+from grader.course.variants import NoVariantError, Variants
+from grader.messages.faults import Finding, SpecError, UsageError
+from grader.solver import Problem
+from grader.specs import find_specs
+
+_TRIED = 5  # variants without a key that show the fault to be the spec's, and not one student's bad luck
+
+
+def run_grading(
+    exercises: Path,
+    submissions: Sequence[Path],
+    *,
+    roster: Roster | None = None,
+    decisions: Path | None = None,
+    columns: Mapping[str, str] | None = None,
+    trust_export: bool = False,
+    progress: Progress = iter,
+) -> Outcome:
+    problems = load_problems(exercises)
+    paths, exports, warnings = _sorted_out(submissions, exercises, trusted=trust_export)
+    variants = {problem.exercise.id: _variants(problem, exports) for problem in problems}
+    if faults := [fault for each in variants.values() for fault in _keyless(each)]:
+        raise SpecError(faults)
+    if roster is None and exports:
+        roster = Roster(student for export in exports for student in export.students)
+
+    folder = exercises if exercises.is_dir() else exercises.parent
+    own = [decisions] if decisions else [path for path in [folder / DECISIONS] if path.exists()]
+    decided = _decisions(own, variants, folder)
+    # The service checked its own decisions as they were made, and its exercises need not all be in this run.
+    for name, later in _decisions([export.decisions_path for export in exports], variants, None).items():
+        decided[name] = decided.get(name, NO_DECISIONS) | later
+
+    outcome = grade_class(Classroom(variants, decided, roster), paths, exports, columns=columns, progress=progress)
+    if own:
+        known = {row.student for row in outcome.results}.union(*(each.students for each in variants.values()))
+        try:
+            _decisions(own, variants, folder, known | {student.id for student in roster or ()})
+        except SpecError as error:
+            # One file, graded alone, says nothing about who else is in the class.
+            if decisions or roster or len(outcome.results) > 1 or any(path.is_dir() for path in submissions):
+                raise
+            warnings += error.lines()
+    return replace(outcome, warnings=(*warnings, *outcome.warnings))
+
+
+def _sorted_out(
+    submissions: Sequence[Path], exercises: Path, *, trusted: bool
+) -> tuple[list[Path], list[Export], list[str]]:
+    """The ordinary paths, the service's exports, and a warning for each folder that only claims to be one."""
+    paths, exports, warnings = [], [], []
+    for path in dict.fromkeys(submissions):
+        if not path.exists():
+            raise UsageError(f"{path}: there is no such file or folder.")
+        if not claims_export(path):
+            paths.append(path)
+        elif export := open_export(path, exercises, trusted=trusted):
+            exports.append(export)
+            paths += export.other_files()
+        else:
+            paths.append(path)
+            warnings.append(
+                f"{path} looks like the service's export, but does not match {key_path(exercises)}, so it was read as "
+                "ordinary files. If you exported it yourself, pass --trust-export."
+            )
+    return paths, exports, warnings
+
+
+def _variants(problem: Problem, exports: Sequence[Export]) -> Variants:
+    students = dict(Variants.recorded(problem).students)
+    for export in exports:
+        if record := export.records.get(problem.exercise.id):
+            students.update(record.students)
+    return Variants(problem, students)
+
+
+def _keyless(variants: Variants) -> Sequence[Finding]:
+    """Why the exercise has no key. Where only some variants lack one, that costs their rows alone."""
+    faults: Sequence[Finding] = ()
+    for student in islice(variants.students, _TRIED) if variants.students else [""]:
+        try:
+            variants.solution(student).keys()
+        except NoVariantError:
+            continue
+        except SpecError as error:
+            faults = faults or error.findings
+        else:
+            return ()
+    return faults
+
+
+def _decisions(
+    files: Sequence[Path],
+    variants: Mapping[str, Variants],
+    folder: Path | None,
+    students: Collection[str] | None = None,
+) -> dict[str, Decisions]:
+    """A section may be for any spec in the folder, though it is not in this run; with no folder, for any at all."""
+    if not files:
+        return {}
+    from grader.course.decisions_file import decisions_text, parse_decisions
+
+    exercises = {name: each.problem.exercise for name, each in variants.items()}
+    others = [path.stem for path in find_specs(folder)] if folder else None
+    decided: dict[str, Decisions] = {}
+    for file in files:
+        for name, later in parse_decisions(decisions_text(file), str(file), exercises, students, others=others).items():
+            decided[name] = decided.get(name, NO_DECISIONS) | later
+    return decided

@@ -1,0 +1,136 @@
+"""The results that `--out` keeps, with every earlier version, in `teacher/`."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from gmpy2 import mpq
+
+from grader.course.decisions import NO_DECISIONS
+from grader.course.outcome import Outcome
+from grader.course.results import Result
+from grader.course.roster import Student
+from grader.course.scoring import max_score
+from grader.course.shown import numbers_digest, shown_parts
+from grader.files.writing import write_atomically
+from grader.marking.marks import Mark
+from grader.messages.faults import UsageError
+
+FORMAT = 1
+TEACHER = "teacher"
+RESULTS = "results.json"
+
+
+@dataclass(frozen=True, slots=True)
+class StoredExercise:
+    """`fingerprint` is the spec's. `shown` has a digest of each part of the problem, and `numbers` of each variant."""
+
+    fingerprint: str
+    max_score: mpq
+    shown: Mapping[str, str]
+    numbers: Mapping[str, str]
+
+
+@dataclass(frozen=True, slots=True)
+class Stored:
+    exercises: Mapping[str, StoredExercise] = field(default_factory=dict)
+    students: tuple[Student, ...] = ()
+    results: tuple[Result, ...] = ()
+
+    @property
+    def max_scores(self) -> dict[str, mpq]:
+        return {name: exercise.max_score for name, exercise in self.exercises.items()}
+
+
+def stored_after(outcome: Outcome, earlier: Stored) -> Stored:
+    """The run's results, and those of the exercises that only earlier runs graded."""
+    exercises = dict(earlier.exercises)
+    for name, variants in outcome.exercises.items():
+        exercise = variants.problem.exercise
+        exercises[name] = StoredExercise(
+            exercise.fingerprint,
+            max_score(exercise.spec, outcome.decisions.get(name, NO_DECISIONS)),
+            shown_parts(variants.problem),
+            {student: numbers_digest(given) for student, given in sorted(variants.students.items())},
+        )
+    kept = [row for row in earlier.results if row.exercise and row.exercise not in outcome.exercises]
+    results = sorted([*kept, *outcome.results], key=lambda row: (row.student, row.exercise or ""))
+    students = {student.id: student for student in earlier.students if kept}
+    students.update({student.id: student for student in outcome.roster or ()})
+    return Stored(dict(sorted(exercises.items())), tuple(students.values()), tuple(results))
+
+
+def read_results(folder: Path) -> Stored:
+    """What `grader grade --out` left in the folder."""
+    path = folder / TEACHER / RESULTS
+    try:
+        stored = json.loads(path.read_bytes())
+        if stored["format"] != FORMAT:
+            raise UsageError(f"{path}: these results have format {stored['format']}. Upgrade the grader to read them.")
+        return Stored(
+            {name: StoredExercise(**_typed(exercise)) for name, exercise in stored["exercises"].items()},
+            tuple(Student(**_typed(student)) for student in stored["students"]),
+            tuple(Result(**_typed(result)) for result in stored["results"]),
+        )
+    except FileNotFoundError as error:
+        raise UsageError(f"{path}: there are no results here. Run `grader grade` with `--out {folder}`.") from error
+    except (ValueError, KeyError, TypeError, AttributeError, ZeroDivisionError, RecursionError) as error:
+        raise UsageError(
+            f"{path}: the stored results are damaged ({error}). Restore the file, or move it away to start afresh."
+        ) from error
+
+
+def write_results(folder: Path, stored: Stored) -> Path | None:
+    """Returns where the results that these replace are kept. They are safe there before anything is replaced."""
+    path = folder / TEACHER / RESULTS
+    data = _stored_bytes(stored)
+    earlier = path.read_bytes() if path.exists() else None
+    if earlier == data:
+        return None
+    kept = None if earlier is None else _keep(earlier, folder / TEACHER / "history")
+    write_atomically(path, data)
+    return kept
+
+
+def _keep(data: bytes, history: Path) -> Path:
+    numbers = (path.stem.removeprefix("results-") for path in history.glob("results-*.json"))
+    last = max((int(number) for number in numbers if number.isdecimal()), default=0)
+    path = history / f"results-{last:04}.json"
+    # A run that was stopped between its two writes has kept these already.
+    if not (path.exists() and path.read_bytes() == data):
+        path = history / f"results-{last + 1:04}.json"
+        write_atomically(path, data)
+    return path
+
+
+def _stored_bytes(stored: Stored) -> bytes:
+    encode = json.JSONEncoder(ensure_ascii=False, default=_plain).encode
+    head = encode({"format": FORMAT, "exercises": stored.exercises, "students": stored.students}).removesuffix("}")
+    rows = ",\n".join(map(encode, stored.results))
+    return f'{head}, "results": [\n{rows}\n]}}\n'.encode(errors="backslashreplace")
+
+
+def _plain(value: Any) -> object:
+    if isinstance(value, mpq):
+        return str(value)
+    if isinstance(value, datetime):
+        return value.isoformat()
+    return {each.name: getattr(value, each.name) for each in fields(value)}
+
+
+def _typed(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """The fields of a stored value, with the types that JSON does not have."""
+    typed = dict(stored)
+    for name, value in stored.items():
+        if name == "answers":
+            typed[name] = tuple(Mark(**_typed(mark)) for mark in value)
+        elif isinstance(value, list):
+            typed[name] = tuple(value)
+        elif value is not None and name in ("score", "max_score", "penalty"):
+            typed[name] = mpq(value)
+        elif value is not None and name == "time":
+            typed[name] = datetime.fromisoformat(value)
+    return typed
