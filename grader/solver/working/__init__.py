@@ -1,0 +1,1 @@
+"""The working behind each key, as data, in the notation of the lecture."""

@@ -1,0 +1,203 @@
+"""Mathematics as a lecture writes it, in plain text for the terminal and in LaTeX for a page."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from string import Template
+from typing import Any
+
+import numpy as np
+from gmpy2 import mpq
+
+from grader.expressions.display import decimal_text, exact_text
+from grader.expressions.printing import matrix_latex, name_latex, number_latex, text_latex, to_latex, to_text
+from grader.expressions.tree import Call, Chain, Index, Name, Node, Number, Power, Text, Unary, Vector, rebuilt
+
+SHOWN_DIGITS = 6
+_GIVEN_DIGITS = 10
+_LONGEST_DECIMAL = 30
+_LONGEST_FRACTION = 10**6
+_MOST_ENTRIES = 12
+
+
+@dataclass(frozen=True, slots=True)
+class Math:
+    """`exact` is false where a number in it has been rounded."""
+
+    text: str
+    latex: str
+    exact: bool = True
+
+    def __str__(self) -> str:
+        return self.text
+
+
+DOTS = Math("…", r"\cdots")
+
+
+def form(text: str, latex: str, /, **parts: Math) -> Math:
+    """Two spellings of one pattern, with `$name` where each part goes."""
+    return Math(
+        Template(text).substitute({key: part.text for key, part in parts.items()}),
+        Template(latex).substitute({key: part.latex for key, part in parts.items()}),
+        all(part.exact for part in parts.values()),
+    )
+
+
+def joined(parts: Iterable[Math], text: str = ", ", latex: str | None = None) -> Math:
+    parts = list(parts)
+    return Math(
+        text.join(part.text for part in parts),
+        (latex or text).join(part.latex for part in parts),
+        all(part.exact for part in parts),
+    )
+
+
+def bracketed(inner: Math) -> Math:
+    return form("($a)", r"\left($a\right)" if "\\" in inner.latex else "($a)", a=inner)
+
+
+def signed(term: Math) -> Math:
+    """A term that may follow an operator."""
+    return bracketed(term) if term.text.startswith("-") else term
+
+
+def name(spelling: str) -> Math:
+    return Math(spelling, name_latex(spelling))
+
+
+def tupled(parts: Sequence[Math]) -> Math:
+    return parts[0] if len(parts) == 1 else bracketed(joined(parts))
+
+
+def applied(function: Math, arguments: Sequence[Math]) -> Math:
+    """`J(1, 2)`, or plain `J` where there is nothing to give it."""
+    return form("$f$a", "$f$a", f=function, a=bracketed(joined(arguments))) if arguments else function
+
+
+def decimal(number: mpq, digits: int = SHOWN_DIGITS, *, exact: bool = True) -> Math:
+    text = decimal_text(number, digits)
+    return Math(text, number_latex(text), exact and mpq(text) == number)
+
+
+def fraction(number: mpq, *, exact: bool = True) -> Math:
+    """A fraction where it is exact and short enough to take in, or else a decimal."""
+    if not exact or number.denominator == 1 or max(abs(number.numerator), number.denominator) >= _LONGEST_FRACTION:
+        whole = decimal(number, 15, exact=exact)
+        return whole if whole.exact else decimal(number, exact=exact)
+    return Math(str(number), rf"{'-' * (number < 0)}\frac{{{abs(number.numerator)}}}{{{number.denominator}}}")
+
+
+def plain(number: mpq, *, exact: bool = True) -> Math:
+    """As one would write it down on the way: a short decimal, or else a fraction, or else rounded."""
+    short = decimal(number, exact=exact)
+    return short if short.exact else fraction(number, exact=exact)
+
+
+def in_full(number: mpq, *, exact: bool = True) -> Math:
+    """As a problem must give it, with no digit lost."""
+    if not exact:
+        return decimal(number, _GIVEN_DIGITS, exact=False)
+    whole = decimal(number, _LONGEST_DECIMAL)
+    if whole.exact:
+        return whole
+    return Math(str(number), rf"{'-' * (number < 0)}\frac{{{abs(number.numerator)}}}{{{number.denominator}}}")
+
+
+def shortened(parts: Sequence[Any], write: Callable[[Any], Math], most: int | None = _MOST_ENTRIES) -> list[Math]:
+    """Each part written out, or the first few and the last."""
+    if most is None or len(parts) <= most:
+        return [write(part) for part in parts]
+    return [*map(write, parts[: most // 2]), DOTS, write(parts[-1])]
+
+
+def value(given: Any, exact: bool = True, style: Callable[..., Math] = plain, most: int | None = _MOST_ENTRIES) -> Math:
+    """Any value of the language. `style` writes each number, and a list of more than `most` entries is cut short."""
+    if isinstance(given, np.ndarray | np.generic):
+        given = given.tolist()
+    if isinstance(given, bool | str | frozenset):
+        return Math(exact_text(given), text_latex(exact_text(given)))
+    if not isinstance(given, list | tuple):
+        return style(mpq(given), exact=exact)
+    entries = shortened(given, lambda entry: value(entry, exact, style, most), most)
+    listed = form("[$a]", r"\left[$a\right]", a=joined(entries))
+    if np.ndim(given) != 2:
+        return listed
+    rows = shortened(given, lambda row: joined(shortened(row, lambda e: value(e, exact, style), most), " & "), most)
+    return Math(listed.text, matrix_latex([[row.latex] for row in rows]), listed.exact)
+
+
+def written(node: Node, known: Callable[[Node], Math | None] = lambda node: None) -> Math:
+    """An expression, with `J`, `∇J`, `Σ` and `∂` for the functions so written. `known` may spell any part otherwise."""
+    spelt: dict[Node, Math] = {}
+
+    def masked(part: Node, *, is_base: bool = False) -> Node:
+        math = known(part) or _special(part, lambda inner: written(inner, known))
+        if math is None:
+            if isinstance(part, Power):
+                return Power(masked(part.base, is_base=True), masked(part.exponent))
+            return rebuilt(part, masked)
+        # The general printers set the brackets around a stand-in, which then gives way to the special spelling.
+        stand_in = Name(f"\0{len(spelt)}\0")
+        is_compound = math.latex.startswith((r"\sum", r"\prod", r"\frac")) or r"\times" in math.latex
+        needs_brackets = is_base and is_compound
+        spelt[stand_in] = bracketed(math) if needs_brackets else math
+        return stand_in
+
+    outline = masked(node)
+    text, latex = to_text(outline), to_latex(outline)
+    for stand_in, math in spelt.items():
+        text, latex = text.replace(to_text(stand_in), math.text), latex.replace(to_latex(stand_in), math.latex)
+    return Math(text, latex, all(math.exact for math in spelt.values()))
+
+
+SYMBOLS = {
+    "loss": Math("J", "J"),
+    "gradient": Math("∇J", r"\nabla J"),
+    "predict": Math("h", "h"),
+    "residuals": Math("r", "r"),
+    "losses": Math("ℓ", r"\ell"),
+    "likelihood": Math("L", "L"),
+    "log_likelihood": Math("ln L", r"\ln L"),
+}
+
+
+def point_parts(point: Node) -> Sequence[Node]:
+    return point.entries if isinstance(point, Vector) else (point,)
+
+
+def setting(keyword: str, given: Math) -> Math:
+    return form("$k = $v", "$k = $v", k=name(keyword), v=given)
+
+
+def _special(node: Node, write: Callable[[Node], Math]) -> Math | None:
+    match node:
+        case Call(function, arguments, keywords) if function in SYMBOLS:
+            point = [write(part) for argument in arguments for part in point_parts(argument)]
+            groups = [point, [setting(keyword, write(given)) for keyword, given in keywords]]
+            inside = [joined((joined(group) for group in groups if group), "; ")] if any(groups) else []
+            return applied(SYMBOLS[function], inside)
+        case Call("sum" | "prod" as function, (terms,), ()):
+            inner = write(terms) if isinstance(terms, Name | Power | Call | Index) else bracketed(write(terms))
+            return form("Σ $a" if function == "sum" else "Π $a", rf"\{function} $a", a=inner)
+        case Call("diff", (Name() | Call() as top, bottom), ()):
+            return form("∂$a/∂$b", r"\frac{\partial $a}{\partial $b}", a=write(top), b=write(bottom))
+        case Call("diff", (top, bottom), ()):
+            return form("∂/∂$b$a", r"\frac{\partial}{\partial $b}$a", a=bracketed(write(top)), b=write(bottom))
+        case Call("transpose" | "inv" as function, (matrix,), ()):
+            inner = write(matrix) if isinstance(matrix, Name | Vector) else bracketed(write(matrix))
+            return form("${a}ᵀ", r"{$a}^\top", a=inner) if function == "transpose" else form("$a⁻¹", "{$a}^{-1}", a=inner)
+        case Call("norm", (vector,), ()):
+            return form("‖$a‖", r"\left\|$a\right\|", a=write(vector))
+    return None
+
+
+def is_literal(node: Node) -> bool:
+    """A value spelt out: a number, a fraction, text, or a list of them."""
+    match node:
+        case Number() | Text() | Chain(Number() | Unary("-", Number()), (("/", Number()),)):
+            return True
+        case Unary("-", operand):
+            return is_literal(operand)
+        case Vector(entries):
+            return all(map(is_literal, entries))
+    return False
