@@ -1,6 +1,7 @@
 """Cells of text to columns of numbers or of labels, from a spec's own lists or from a CSV or XLSX file."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
@@ -22,6 +23,7 @@ _NUMBER_LIKE = re.compile(
     r"[-+−]?[$€£¥￥]\s*[\d.,]+|[-+−]?[\d.,]+\s*[$€£¥￥元]|\([\d.,]+\)|[-+−]?\d+[.,]\d+\s*[^\d\s]+"
 )
 _DECIMAL_COMMA = re.compile(r"[-+−]?(?:[\d.]*,(?:\d\d?|\d{4,})|(?:0|\d{4,}|\d+\.\d{3}),\d+)(?:[eE][-+]?\d+)?\s*%?")
+_TOTAL = re.compile(r"(?:(?:grand )?totals?|sum|合计|总计)[:：]?", re.IGNORECASE)
 _GROUPING_COMMA = re.compile(r"[-+−]?\d{1,3}(?:,\d{3})+(?:\.\d+|,\d{3})")
 _POINT_OR_GROUP = re.compile(r"[-+−]?[1-9]\d{0,2}\.\d{3}")
 
@@ -47,7 +49,7 @@ def typed_cells(name: str, cells: Sequence[str], mark: DecimalMark | None) -> tu
     numeric = len(cells) - gaps - words >= max(words, 1)
     for row, cell in others.items():
         if not cell:
-            faults[row] = f"the column `{name}` has a blank. Fill it in, or remove the row."
+            faults[row] = f"the column `{name}` has a blank. Fill it in, or remove its row or column."
         elif cell.startswith("=") and (numeric or not words):
             faults[row] = f"{shown(cell)} in the column `{name}` is a formula with no saved value. Write its value."
         elif numeric:
@@ -65,7 +67,12 @@ def typed_cells(name: str, cells: Sequence[str], mark: DecimalMark | None) -> tu
 
 def _label(cell: str) -> str:
     """`"'rain'"` is how a spec writes text elsewhere, so it is taken here too."""
-    return str(cell[1:-1] if len(cell) > 2 and cell[0] == cell[-1] == "'" else cell)
+    return _plain(cell[1:-1] if len(cell) > 2 and cell[0] == cell[-1] == "'" else cell)
+
+
+def _plain(text: str) -> str:
+    """Labels and names that look the same must be equal, whatever spaces and accents the file has."""
+    return unicodedata.normalize("NFC", " ".join(text.split()))
 
 
 def file_columns(data: bytes, file: str, mark: DecimalMark | None) -> dict[str, Cells]:
@@ -76,16 +83,14 @@ def file_columns(data: bytes, file: str, mark: DecimalMark | None) -> dict[str, 
         raise SpecError([Finding(file, rows[0].line if rows else 1, "this file has no rows of data below a header.")])
     if faults := list(_shape_faults(table, rows)):
         raise SpecError(Finding(file, line, message) for line, message in faults[:FAULTS_SHOWN])
-    # A workbook's numbers come with a point, however its owner's machine shows them.
-    if not data.startswith(b"PK"):
-        shown_mark = _mark_shown(table.rows)
-        mark = shown_mark or mark
-        if shown_mark == "comma":
-            faults += islice(_grouping_points(table.rows), FAULTS_SHOWN)
+    shown_mark = _mark_shown(table.rows)
+    if shown_mark == "comma":
+        faults += islice(_grouping_points(table.rows), FAULTS_SHOWN)
     columns = {}
     for place, name in enumerate(table.header.cells):
         if name:
-            columns[name], found = typed_cells(name, [row.cell(place) for row in table.rows], mark)
+            cells = [row.cell(place) for row in table.rows]
+            columns[_plain(name)], found = typed_cells(name, cells, shown_mark or mark)
             faults += [(table.rows[row].line, message) for row, message in found]
     if faults:
         raise SpecError(Finding(file, line, message) for line, message in faults)
@@ -118,6 +123,10 @@ def _shape_faults(table: Table, rows: Sequence[Row]) -> Iterator[tuple[int, str]
         # The first column may be the row numbers that pandas and R write without a name.
         elif place and not name and any(header.cells[:place]) and any(row.cell(place) for row in table.rows):
             yield header.line, f"column {place + 1} has values and no name. Name it, or remove it."
+    *above, last = table.rows
+    for place, cell in enumerate(last.cells):
+        if _TOTAL.fullmatch(cell) and all(row.cell(place) != cell for row in above):
+            yield last.line, f"this `{cell}` row would be taken for data. Remove it."
     for row in table.rows:
         if len(row.cells) > len(header.cells):
             yield (

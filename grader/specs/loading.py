@@ -26,7 +26,9 @@ def find_specs(path: Path | str) -> list[Path]:
     if not path.is_dir():
         if not path.is_file():
             known = [str(near) for near in _specs_in(path.parent)] if path.parent.is_dir() else []
-            raise UsageError(f"{path}: there is no such spec or folder.{suggestion(str(path), known)}")
+            raise UsageError(
+                f"{path}: there is no such spec or folder.{suggestion(str(path) + '.yaml' * (not path.suffix), known)}"
+            )
         return [path]
     if not (specs := _specs_in(path)):
         raise UsageError(f"{path}: this folder has no spec (a .yaml file). `grader new NAME` writes one to start from.")

@@ -1,5 +1,6 @@
 """A spec and a course's defaults, key by key."""
 
+import re
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 from typing import Annotated, Any, Literal
@@ -16,7 +17,7 @@ from grader.specs.inline_data import Data
 from grader.specs.placeholders import Markdown
 from grader.specs.question_ids import repeats
 from grader.specs.questions import Question, Tolerance
-from grader.specs.scalars import Flag, Formula, Names, Share, Words, editors_take, within
+from grader.specs.scalars import ANY_CASE, Flag, Formula, Names, Share, Words, editors_take, keyword
 from grader.specs.validation import Section, Slip, shown
 
 FeedbackLevel = Literal["none", "marks", "hints", "solution"]
@@ -27,8 +28,10 @@ Reduction = Literal["sum", "half-sum", "mean", "half-mean"]
 class Loss(Section):
     """A `kind` with a `reduction`, or a `formula`."""
 
-    kind: LossKind | None = Field(None, description="The loss of one row.")
-    reduction: Reduction | None = Field(None, description="How the rows' losses become one number. No default.")
+    kind: Annotated[LossKind, ANY_CASE] | None = Field(None, description="The loss of one row.")
+    reduction: Annotated[Reduction, ANY_CASE] | None = Field(
+        None, description="How the rows' losses become one number. No default."
+    )
     delta: Formula | None = Field(None, description="Where the Huber loss turns from a square to a line.")
     base: Formula | None = Field(None, description="The base of the cross-entropy's logarithm. Default e.")
     formula: Formula | None = Field(None, description="The whole loss, in terms of h, y and the parameters.")
@@ -46,7 +49,7 @@ class Loss(Section):
             yield Slip(
                 (), "`loss` needs a `reduction`, since courses disagree on it: sum, half-sum, mean or half-mean."
             )
-        if given.get("kind") == "huber" and "delta" not in given:
+        if keyword(given.get("kind")) == "huber" and "delta" not in given:
             yield Slip(("kind",), "the Huber loss needs `delta`. Add it, such as `delta: 1`.")
 
 
@@ -71,29 +74,32 @@ class Penalty(Section):
 
 
 def _attempts(given: object) -> int | None:
-    if given == "unlimited":
+    if keyword(given) == "unlimited":
         return None
-    try:
-        return int(within(1, whole=True).func(given))  # type: ignore[call-arg]
-    except ValueError:
-        raise ValueError(f"expected a whole number of 1 or more, or `unlimited`, but found {shown(given)}.") from None
+    if isinstance(given, str) and re.fullmatch("[1-9][0-9]{0,8}", given):
+        return int(given)
+    raise ValueError(f"expected a whole number of 1 or more, or `unlimited`, but found {shown(given)}.")
 
 
 class Course(Section):
     """Defaults for the specs in the same folder."""
 
     tolerance: Tolerance | None = Field(None, description="How near the key an answer must be. Default {sigfigs: 3}.")
-    language: Language = Field("en", description="The language of everything that a student reads.")
-    decimal_mark: DecimalMark | None = Field(
+    language: Annotated[Language, ANY_CASE] = Field(
+        "en", description="The language of everything that a student reads."
+    )
+    decimal_mark: Annotated[DecimalMark, ANY_CASE] | None = Field(
         None, description="Settles whether 1,643 is 1643 (point) or 1.643 (comma)."
     )
-    feedback: FeedbackLevel = Field("hints", description="What a student is told. Only `solution` shows the key.")
+    feedback: Annotated[FeedbackLevel, ANY_CASE] = Field(
+        "hints", description="What a student is told. Only `solution` shows the key."
+    )
     credit: dict[str, Share] = Field({}, description="Mistake id to the share of the points that it earns.")
     follow_through: Share = Field(
         mpq(1), description="The share of the points for a right step from one's own wrong value. Default 1."
     )
     timezone: Zone | None = Field(None, description="The zone of `opens` and `due`, such as Asia/Shanghai.")
-    late: Late | None = Field(None, description="What late work loses.")
+    late: Late | None = Field(None, description="What late work loses, such as {per_day: 0.1, days: 3}.")
     attempts: Annotated[
         int | None, PlainValidator(_attempts), editors_take("integer", "string", minimum=1, pattern="^unlimited$")
     ] = Field(3, description="How often a student may submit to the service or Gradescope: a number, or `unlimited`.")
@@ -126,7 +132,7 @@ class Spec(Course):
     let: dict[str, Definition] = Field({}, description="Named numbers, lists, matrices, expressions or draws.")
     model: Formula | None = Field(None, description="The prediction h, such as w*x + b.")
     parameters: Names | None = Field(None, description="Their order. Default: as they first appear.")
-    loss: Loss | None = Field(None, description="A `kind` with a `reduction`, or a `formula`.")
+    loss: Loss | None = Field(None, description="The loss, such as {kind: squared, reduction: half-mean}.")
     penalty: Penalty | None = Field(None, description="An l1 or l2 penalty, such as {l2: 0.5, on: [w]}.")
     require: Conditions = Field((), description="Conditions that every drawn variant must meet.")
     draft: Flag = Field(False, description="Students see nothing of a draft.")

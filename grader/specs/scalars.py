@@ -1,12 +1,13 @@
 """The types that a spec's text is given: exact numbers, expressions and names."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Annotated, Any
 
 from gmpy2 import mpq
-from pydantic import AfterValidator, PlainValidator, WithJsonSchema
+from pydantic import AfterValidator, BeforeValidator, PlainValidator, WithJsonSchema
 
 from grader.expressions.errors import ParseError
 from grader.expressions.parser import parse
@@ -96,12 +97,18 @@ def names(given: object) -> tuple[str, ...]:
     return found
 
 
+def keyword(given: object) -> object:
+    """One of a key's few possible words, whatever its case or the width of its letters."""
+    return unicodedata.normalize("NFKC", given).lower() if isinstance(given, str) else given
+
+
 def _filled(text: str) -> str:
     if not text.strip():
         raise ValueError("this is empty. Fill it in.")
     return text.strip()
 
 
+ANY_CASE = BeforeValidator(keyword)
 ANY_TEXT = editors_take("string", "number", "boolean")
 ANY_VALUE = editors_take("string", "number", "boolean", "array")
 

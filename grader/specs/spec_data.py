@@ -1,7 +1,7 @@
 """The data that a spec holds or names, and the faults that show only beside it."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, get_args
 
 from grader.expressions.answers import DecimalMark
 from grader.expressions.tree import Call, Name, Text, walk
@@ -14,7 +14,7 @@ from grader.specs.exercise import Cells, Column
 from grader.specs.inline_data import Written, written_data
 from grader.specs.models import Spec
 from grader.specs.placeholders import placeholders
-from grader.specs.scalars import Expression
+from grader.specs.scalars import Expression, keyword
 from grader.specs.sources import SourceError, Sources
 from grader.specs.validation import KeyPath, Section, Slip
 
@@ -27,8 +27,8 @@ class SpecData:
 
     def __init__(self, given: Mapping[str, Any], sources: Sources) -> None:
         self.sources = sources
-        mark = given.get("decimal_mark")
-        self.decimal_mark: DecimalMark | None = mark if mark in ("point", "comma") else None
+        mark = keyword(given.get("decimal_mark"))
+        self.decimal_mark: DecimalMark | None = next((known for known in get_args(DecimalMark) if known == mark), None)
         self.columns: dict[str, Column] = {}
         self.tables: dict[str, dict[str, Cells]] = {}
         self.slips: list[Slip] = []

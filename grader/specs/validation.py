@@ -1,5 +1,6 @@
 """From a teacher's YAML to a model, or to every fault in it, each in plain words and with its line."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, Self, TypeVar
 
@@ -15,6 +16,9 @@ KeyPath = tuple[str | int, ...]
 Model = TypeVar("Model", bound=BaseModel)
 
 QUOTE_HINT = "If YAML split it from the value before it at a comma, put that whole value in double quotes."
+
+# Text copied from a web page or a slide has no-break spaces, which YAML does not take for indentation or a gap.
+_PASTED_SPACES = re.compile("^[- \xa0]+|:[ \xa0]+", re.MULTILINE)
 
 
 class Slip(NamedTuple):
@@ -59,7 +63,7 @@ class Section(BaseModel):
             key: near for key in given if key not in keys and (near := suggestion(key, keys.keys() - given.keys()))
         }
         slips = [
-            Slip((key,), f"unknown key `{key}`.{meant.get(key) or _unknown_key_hint(key, given[key], keys)}")
+            Slip((key,), f"unknown key `{key}`.{_unknown_key_hint(key, given[key], keys, meant.get(key))}")
             for key in given
             if key not in keys
         ]
@@ -79,9 +83,11 @@ class Section(BaseModel):
         return section
 
 
-def _unknown_key_hint(key: str, value: object, keys: Iterable[str]) -> str:
+def _unknown_key_hint(key: str, value: object, keys: Iterable[str], near: str | None) -> str:
     if value == "" and ":" in key:
         return " Put a space after its colon."
+    if near:
+        return near
     if value == "" and key.isdigit():
         return " YAML splits at a comma, so write decimals with a point."
     return f" {QUOTE_HINT}" if value == "" else f" The keys here are {listed(keys)}."
@@ -138,7 +144,7 @@ def _wording(detail: ErrorDetails) -> str:
 def read_document(data: bytes, file: str) -> YamlDocument:
     """The YAML in a teacher's file. Raises `SpecError`."""
     try:
-        return load_yaml(decode(data))
+        return load_yaml(_PASTED_SPACES.sub(lambda found: found[0].replace("\xa0", " "), decode(data)))
     except FileError as error:
         raise SpecError([Finding(file, error.line or 1, str(error.reason))]) from error
 

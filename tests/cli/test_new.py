@@ -1,0 +1,59 @@
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+from grader.cli import app
+from grader.specs import load_exercise
+
+EXERCISES = Path(__file__).parents[2] / "exercises"
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def grader(*words):
+    return CliRunner().invoke(app, list(words))
+
+
+def test_the_starter_is_commented_and_has_no_weakness():
+    assert grader("new", "week1").stdout == "week1.yaml\n"
+    assert Path("week1.yaml").read_text("utf-8").startswith("# ")
+    checked = grader("check", "week1.yaml", "--strict")
+    assert checked.exit_code == 0, checked.output
+
+
+@pytest.mark.parametrize("example", sorted(EXERCISES.glob("*.yaml")), ids=lambda path: path.stem)
+def test_any_shipped_exercise_is_a_start(example):
+    assert grader("new", "term/第一周.yaml", "--from", example.stem).exit_code == 0
+    copy, original = load_exercise("term/第一周.yaml"), load_exercise(example)
+    assert (copy.spec, copy.columns) == (original.spec, original.columns)
+    assert not list(Path().rglob("*.json"))
+
+
+@pytest.mark.parametrize("mine", ["week1.yaml", "week1.yml", "data/flats.csv"])
+def test_nothing_is_overwritten_or_half_written(mine):
+    Path("data").mkdir()
+    Path(mine).write_text("mine")
+    assert grader("new", "week1", "--from", "two-features").exit_code == 2
+    assert {path: path.read_text() for path in Path().rglob("*.*")} == {Path(mine): "mine"}
+
+
+def test_two_specs_share_an_unchanged_data_file():
+    grader("new", "one", "--from", "two-features")
+    assert grader("new", "two", "--from", "two-features").stdout == "two.yaml\n"
+
+
+def test_an_unknown_example_lists_the_known_ones():
+    result = grader("new", "week1", "--from", "rigde")
+    assert result.exit_code == 2
+    assert "Did you mean `ridge`?" in result.stderr
+    assert "softmax" in result.stderr
+
+
+@pytest.mark.parametrize("name", ["course", "decisions.yaml", ".hidden", "", "term/"])
+def test_a_name_that_would_not_be_a_spec_is_refused(name):
+    assert grader("new", name).exit_code == 2
+    assert not list(Path().iterdir())
