@@ -1,5 +1,9 @@
-"""What a student typed, taken in one way or refused with the reason."""
+"""What a student typed, taken in one way or refused with the reason.
 
+An answer passes through `spelling`, `labels`, `lexer`, `punctuation`, `dialect` and `chains`, in that order.
+"""
+
+from grader.expressions.reading.answer import read_answer
 from grader.expressions.reading.cells import read_number
 
-__all__ = ["read_number"]
+__all__ = ["read_answer", "read_number"]

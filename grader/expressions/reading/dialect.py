@@ -1,0 +1,158 @@
+"""The student's dialect: functions without brackets, powers of functions, and products of anything."""
+
+from collections.abc import Sequence
+
+from grader.expressions.answers import AnswerForm
+from grader.expressions.characters import OPEN
+from grader.expressions.errors import ParseError
+from grader.expressions.grammar import Grammar, ambiguous, product
+from grader.expressions.printing import to_text
+from grader.expressions.ranks import SIGN
+from grader.expressions.reading.lexer import student_tokens
+from grader.expressions.reading.punctuation import punctuated
+from grader.expressions.reading.shapes import check_shapes, signed_number, transposed, with_scientific_numbers
+from grader.expressions.reading.spelling import quoted
+from grader.expressions.reading.vocabulary import FUNCTIONS, Vocabulary, vocabulary
+from grader.expressions.tokens import Token
+from grader.expressions.tree import Call, Chain, Constant, Node, Number, Power, Unary
+from grader.messages import _
+
+_NAMED_BASES = {"2": "log2", "10": "log10", "e": "ln"}
+
+
+def names_of(form: AnswerForm) -> Vocabulary:
+    return vocabulary(form.names if form.kind == "formula" else None)
+
+
+def parse_value(plain: str, form: AnswerForm) -> Node:
+    """The tree of one value in plain spelling, with no label and no `=`."""
+    tokens = punctuated(student_tokens(plain, names_of(form)), form)
+    tree = _StudentDialect(tokens).whole()
+    if any(token.kind in ("[", ",") for token in tokens):
+        check_shapes(tree, arithmetic=form.kind != "number")
+    return with_scientific_numbers(tree)
+
+
+class _StudentDialect(Grammar):
+    def word(self, token: Token) -> Node:
+        if token.kind == "name" and token.node is not None:
+            return token.node
+        if token.text == "√":
+            return self.root()
+        name, base = token.text, token.node
+        if name == "log" and base is None and self.accept("_"):
+            base = self.log_base()
+        power = self.function_power() if self.accept("^") else None
+        if power is not None and to_text(power) == "-1":
+            if "a" + name not in FUNCTIONS:
+                raise ambiguous(f"1/{name}(…)", f"({name})⁻¹")
+            name, power = "a" + name, None
+        arguments = self.items(self.expression, ")") if self.accept("(") else (self.bare_argument(name),)
+        call = _call(name, arguments if base is None else (*arguments, base))
+        return call if power is None else Power(call, power)
+
+    def log_base(self) -> Node:
+        token = self.take()
+        if token.kind == "(":
+            return self.bracketed()
+        if token.kind != "name" or token.node is None:
+            raise self.unexpected(token)
+        return token.node
+
+    def function_power(self) -> Node:
+        """The 2 of `sin^2 x`, which must not swallow the argument."""
+        negative = self.accept("-")
+        token = self.take()
+        if token.kind == "(":
+            power = self.bracketed()
+        elif token.kind == "number" and token.node is not None:
+            power = token.node
+        else:
+            raise self.unexpected(token)
+        return Unary("-", power) if negative else power
+
+    def bracketed(self) -> Node:
+        inside, *others = self.items(self.expression, ")")
+        if others:
+            raise self.unexpected(Token(",", ","))
+        return inside
+
+    def root(self) -> Node:
+        """A typed `√` has no bar to show how far it reaches."""
+        if self.accept("("):
+            return Call("sqrt", (self.bracketed(),))
+        under = self.expression(SIGN)
+        if self.ahead.kind == "name" and not self.ahead.spaced:
+            factor = self.expression(SIGN)
+            raise ambiguous(Call("sqrt", (product(under, factor),)), product(Call("sqrt", (under,)), factor))
+        return Call("sqrt", (under,))
+
+    def bare_argument(self, name: str) -> Node:
+        """The `2x` of `sin 2x`: a product of numbers and names, which a sign or another function ends."""
+        first = self.ahead
+        if first.kind not in ("number", "name", "function", "[", "|", "-"):
+            raise ParseError(_('"{name}" needs a value in brackets, as in {name}(2).', name=name))
+        factors = [self.expression(SIGN)]
+        if first.kind not in ("number", "name", "-"):
+            return factors[0]
+        while self.ahead.kind in ("name", "("):
+            set_apart = self.ahead.spaced and (not first.spaced or self.ahead.node == Constant("e"))
+            if set_apart or self.ahead.kind == "(":
+                factor = self.expression(SIGN)
+                inside = Call(name, (product(*factors, factor),))
+                raise ambiguous(inside, product(Call(name, (product(*factors),)), factor))
+            factors.append(self.expression(SIGN))
+        argument, divisor = product(*factors), self.tokens[self.position + 1]
+        if first.spaced and self.ahead.kind == "/" and not self.ahead.spaced and isinstance(divisor.node, Number):
+            inside = Call(name, (Chain(argument, (("/", divisor.node),)),))
+            if divisor.kind == "number":
+                raise ambiguous(inside, Chain(Call(name, (argument,)), (("/", divisor.node),)))
+        return argument
+
+    def suffixed(self, operand: Node) -> Node:
+        if isinstance(operand, Number) and operand.text.endswith("%") and self.position > 2:
+            top, sign = self.tokens[self.position - 3 : self.position - 1]
+            if sign.kind == "/" and top.kind == "number" and not top.text.endswith("%"):
+                raise ambiguous(f"{top.text}/{operand.text[:-1]}/100", f"{top.text}/({operand.text[:-1]}/100)")
+        return transposed(operand) if self.accept("transpose") else operand
+
+    def check_implied_product(self, first: Node, rest: Sequence[tuple[str, Node]]) -> None:
+        previous, following = self.tokens[self.position - 1], self.ahead
+        if previous.kind != "number":
+            return
+        by_layout = following.kind == "(" and following.text == OPEN
+        fraction = self.tokens[self.position + by_layout : self.position + by_layout + 4]
+        if (
+            signed_number(rest[-1][1] if rest else first) is not None
+            and previous.text.isdigit()
+            and [token.kind for token in fraction[:3]] == ["number", "/", "number"]
+            and (fraction[0].text + fraction[2].text).isdigit()
+            and (not by_layout or (fraction[3].kind == ")" and int(fraction[0].text) < int(fraction[2].text)))
+        ):
+            part = f"{fraction[0].text}/{fraction[2].text}"
+            raise ambiguous(f"({previous.text} + {part})", f"{previous.text}*{part}")
+        if following.kind == "number":
+            raise ParseError(
+                _(
+                    "Nothing joins {left} and {right}. Put a sign between them, or write only one.",
+                    left=previous.text,
+                    right=following.text,
+                )
+            )
+
+    def unexpected(self, token: Token) -> ParseError:
+        return super().unexpected(token._replace(text=quoted(token.text)) if token.text else token)
+
+
+def _call(name: str, arguments: tuple[Node, ...]) -> Call:
+    if name in ("min", "max"):
+        if len(arguments) == 1 and isinstance(arguments[0], Number):
+            raise ParseError(_('"{name}" needs two values or more, as in {name}(1, 2).', name=name))
+    elif name == "log" and len(arguments) == 2:
+        base = arguments[1]
+        spelt = base.text if isinstance(base, Number) else base.name if isinstance(base, Constant) else ""
+        if spelt in _NAMED_BASES:
+            return Call(_NAMED_BASES[spelt], arguments[:1])
+    elif len(arguments) > 1:
+        raise ParseError(_('"{name}" takes one value, as in {name}(2.5).', name=name))
+    return Call(name, arguments)

@@ -1,0 +1,146 @@
+"""LaTeX to the plain spelling of the same mathematics."""
+
+import re
+
+from grader.expressions.characters import CLOSE, OPEN
+from grader.expressions.errors import ParseError
+from grader.expressions.limits import MAX_DEPTH, too_deep
+from grader.expressions.names import ACCENTS, GREEK
+from grader.expressions.reading.vocabulary import FUNCTIONS
+from grader.messages import _
+
+# Stand for `&` and `\\` until the environment around them says what they part. No typed text still has them.
+_CELL, _ROW = "\x01", "\x02"
+
+_PIECE = re.compile(r"\\(?:begin|end)\s*\{[a-zA-Z*]+\}|\\[a-zA-Z]+|\\?.", re.DOTALL)
+_MATRICES = {"matrix", "pmatrix", "bmatrix", "Bmatrix", "smallmatrix", "array"}
+_LINES = {"equation", "align", "aligned", "gather", "gathered", "split", "cases", "math", "displaymath"}
+_FRACTIONS = {"frac", "dfrac", "tfrac", "cfrac", "nicefrac", "sfrac"}
+_ACCENTS = ACCENTS | {"widehat": ACCENTS["hat"], "overline": ACCENTS["bar"], "widetilde": ACCENTS["tilde"]}
+_STYLE = re.compile(r"text(?:rm|bf|it|normal|tt)?|math(?:rm|bf|it|sf|cal|tt|bb)|operatorname|boxed|[fm]box|bm|boldsymbol|vec")
+_SIGNS = {
+    **{name: name for name in FUNCTIONS},
+    **GREEK,
+    **{"var" + name: GREEK[name] for name in ("epsilon", "theta", "phi", "rho")},
+    **dict.fromkeys([*",;: ()[]", "quad", "qquad", "thinspace"], " "),
+    **dict.fromkeys(["!", "left", "right", "displaystyle", "textstyle", "limits", "rm", "bf"], ""),
+    **{size + side: "" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r")},
+    **dict.fromkeys(["cdot", "times", "ast", "star"], "*"),
+    **dict.fromkeys(["approx", "simeq", "sim", "cong", "doteq", "thickapprox"], "≈"),
+    **dict.fromkeys(["dots", "ldots", "cdots"], "..."),
+    **dict.fromkeys(["top", "intercal"], "T"),
+    **dict.fromkeys(["vert", "mid"], "|"),
+    **dict.fromkeys(["|", "Vert", "lVert", "rVert"], "||"),
+    **dict.fromkeys(["pm", "mp"], "±"),
+    **dict.fromkeys(["langle", "lbrack"], "["),
+    **dict.fromkeys(["rangle", "rbrack"], "]"),
+    **{sign: sign for sign in "%{}_"},
+    "div": "/",
+    "infty": "∞",
+    "partial": "∂",
+    "nabla": "∇",
+    "ell": "l",
+    "prime": "'",
+    "lvert": "abs(",
+    "rvert": ")",
+    "\\": _ROW,
+}
+_REWRITES = [
+    (re.compile(pattern, re.DOTALL), plain)
+    for pattern, plain in [
+        (r"(?<=[0-9])\{([,.])\}(?=[0-9])", r"\1"),
+        (r"(?<=[0-9]),\\!\s*(?=[0-9]{3})", "'"),
+        (r"\\(?:left|right)\s*\.", ""),
+        (r"\\left\s*(?:\||\\l?vert)", r"\\lvert "),
+        (r"\\right\s*(?:\||\\r?vert)", r"\\rvert "),
+        (r"(?:\\left\s*)?[(\[]\s*(\\begin\{(array|matrix)\}.*?\\end\{\2\})\s*(?:\\right\s*)?[)\]]", r"\1"),
+        (r"(\\begin\{array\})\s*\{[lcr| ]*\}", r"\1"),
+        (r"\\\\\[[0-9.]+[a-z]{2}\]", r"\\\\"),
+        (r"(?<=\S)~", " "),
+    ]
+]
+
+
+def from_latex(text: str) -> str:
+    for pattern, plain in _REWRITES:
+        text = pattern.sub(plain, text)
+    return _Converter(text).until(None).replace(_CELL, "&").replace(_ROW, "\n")
+
+
+def _grouped(text: str) -> str:
+    return OPEN + text + CLOSE
+
+
+class _Converter:
+    def __init__(self, text: str) -> None:
+        self.waiting: list[str] = _PIECE.findall(text)[::-1]
+        self.depth = 0
+
+    def until(self, closing: str | None) -> str:
+        plain = []
+        while self.waiting and self.waiting[-1] != closing:
+            plain.append(self.piece())
+        if closing is not None:
+            if not self.waiting:
+                raise ParseError(_('A closing "{bracket}" is missing. Check the brackets.', bracket=closing))
+            self.waiting.pop()
+        return "".join(plain)
+
+    def peek(self) -> str:
+        """The next piece that is not a space. The spaces before it are dropped."""
+        while self.waiting and self.waiting[-1].isspace():
+            self.waiting.pop()
+        return self.waiting[-1] if self.waiting else ""
+
+    def argument(self) -> str:
+        if self.peek() != "{":
+            return self.piece() if self.waiting else ""
+        self.waiting.pop()
+        return self.until("}")
+
+    def piece(self) -> str:
+        piece = self.waiting.pop()
+        self.depth += 1
+        if self.depth > MAX_DEPTH:
+            raise too_deep()
+        if piece == "{":
+            plain = "{" + self.until("}") + "}"
+        elif piece.startswith(r"\begin") and piece.endswith("}"):
+            plain = self.environment(piece[piece.index("{") + 1 : -1])
+        elif piece.startswith("\\"):
+            plain = self.command(piece[1:])
+        else:
+            plain = _CELL if piece == "&" else piece
+        self.depth -= 1
+        return plain
+
+    def command(self, name: str) -> str:
+        if name in _FRACTIONS:
+            top, bottom = self.argument().strip(), self.argument().strip()
+            return _grouped("/".join(part if part.isdigit() else _grouped(part) for part in (top, bottom)))
+        if name == "sqrt":
+            if self.peek() != "[":
+                return "√" + _grouped(self.argument())
+            self.waiting.pop()
+            degree = self.until("]")
+            return _grouped(f"{_grouped(self.argument())}^{_grouped('1/' + _grouped(degree))}")
+        if name in _ACCENTS:
+            marked = self.argument().strip()
+            return marked[:1] + _ACCENTS[name] + marked[1:]
+        if _STYLE.fullmatch(name):
+            return self.argument()
+        if name not in _SIGNS:
+            raise ParseError(_('The LaTeX command "{command}" is not known. Write it without.', command="\\" + name))
+        if name in GREEK and self.waiting[-2:] and self.waiting[-1] == " " and self.waiting[-2:][0].isalpha():
+            self.waiting.pop()  # it only ends the command's name
+        return _SIGNS[name]
+
+    def environment(self, name: str) -> str:
+        if name.rstrip("*") not in _MATRICES | _LINES:
+            command = rf"\begin{{{name}}}"
+            raise ParseError(_('The LaTeX command "{command}" is not known. Write it without.', command=command))
+        body = self.until(rf"\end{{{name}}}")
+        rows = [row.split(_CELL) for row in body.split(_ROW) if row.strip()]
+        if name.rstrip("*") in _LINES:
+            return "\n".join(" ".join(row) for row in rows)
+        return "[" + ",".join("[" + ",".join(map(_grouped, row)) + "]" for row in rows) + "]"
