@@ -35,7 +35,7 @@ def identify(submission: Submission, roster: Roster | None) -> Identity:
     if (named and named != student) or _disagrees(submission, stated, student):
         note = _(
             'The file says that it is from "{stated}", but it is filed under "{filed}". Your teacher will check.',
-            stated=submission.claimed,
+            stated=submission.stated,
             filed=(named or student).id,
         )
         return Identity(student.id, student.name, (note,), doubtful=True)
@@ -63,7 +63,7 @@ def _by_account(submission: Submission, account: Account, roster: Roster | None)
     if overruled and submission.student != account.id:
         note = _(
             'The file says that it is from "{stated}". It counts for "{student}", whose account handed it in.',
-            stated=submission.student,
+            stated=submission.stated,
             student=identity.student,
         )
         identity = replace(identity, notes=(note,))

@@ -62,7 +62,7 @@ def _plain(header: str) -> str:
 
 
 def _kind(header: str) -> str | None:
-    return _KINDS.get(_plain(header)) or identity_kind(header) or ("id" if _plain(header) == "id" else None)
+    return _KINDS.get(_plain(header)) or identity_kind(header)
 
 
 def _is_header(row: Row) -> bool:
@@ -82,9 +82,9 @@ def _reader(table: Table) -> Callable[[Row], Student | None]:
     canvas = "section" in headers and (
         headers[:2] == ["student", "id"] or headers[:3] == ["lastname", "firstname", "id"]
     )
-    moodle = all(_PARTICIPANT.fullmatch(row.cells[0]) for row in table.rows) and (
-        headers[0] == "identifier" or len(headers) >= _WORKSHEET_WIDTH
-    )
+    # A worksheet's headers are in the teacher's language, so it is also known by its shape.
+    participants = {row.cells[0] for row in table.rows if _PARTICIPANT.fullmatch(row.cells[0])}
+    moodle = len(participants) == len(table.rows) and (headers[0] == "identifier" or len(headers) >= _WORKSHEET_WIDTH)
     if canvas:
         kinds = kinds[: headers.index("section")]
         kinds[headers.index("id")] = "canvas"
@@ -93,7 +93,7 @@ def _reader(table: Table) -> Callable[[Row], Student | None]:
         kinds[:2] = "moodle", "name"
     elif headers[0] == "identifier":
         kinds[0] = "student"
-    elif "student" in headers and "name" not in kinds and sum(kind in ("student", "id") for kind in kinds) > 1:
+    elif "student" in headers and "name" not in kinds and kinds.count("student") > 1:
         kinds[headers.index("student")] = "name"  # as in `Student,Student ID`
     # Of two columns that could be the id, a bare `ID` may only count the rows.
     ranked = sorted(enumerate(kinds), key=lambda column: headers[column[0]] != "id", reverse=True)
@@ -105,7 +105,7 @@ def _reader(table: Table) -> Callable[[Row], Student | None]:
         if canvas and (not (cell("canvas") or "").isdigit() or name in ("Student, Test", "Test Student")):
             return None
         participant = re.sub(r"^\D+", "", cell("moodle") or "")
-        ids = (cell("student"), cell("id"), cell("login"), cell("email"), cell("canvas"), participant, name)
+        ids = (cell("student"), cell("login"), cell("email"), cell("canvas"), participant, name)
         if not (student_id := next(filter(None, ids), None)):
             return None
         aliases = (login,) if (login := cell("login")) else ()

@@ -63,7 +63,13 @@ def _graded(attempt: Attempt, exercise: Exercise, marker: Marker, decisions: Dec
     marks = marker.mark(attempt.answers)
     stale: tuple[str, ...] = ()
     if decisions.marks or decisions.accepted or decisions.dropped:
-        marks, stale = _decided(marks, student, marker, decisions, spec.language)
+        decided, stale = _decided(marks, student, marker, decisions, spec.language)
+        # A step from a value that the teacher calls right is not follow-through from a wrong one.
+        if granted := {
+            new.id for old, new in zip(marks, decided, strict=True) if old.status != new.status == "correct"
+        }:
+            decided, stale = _decided(marker.mark(attempt.answers, granted), student, marker, decisions, spec.language)
+        marks = decided
 
     earned = possible = ZERO
     doubtful = attempt.doubtful

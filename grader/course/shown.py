@@ -2,14 +2,11 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
 
 from grader.course.record import Given, given_to_json
 from grader.expressions.printing import to_text
-from grader.expressions.tree import Name, walk
 from grader.solver import Problem
 from grader.specs import Draw, Expression
-from grader.specs.placeholders import placeholders
 
 
 def shown_parts(problem: Problem) -> dict[str, str]:
@@ -25,32 +22,12 @@ def shown_parts(problem: Problem) -> dict[str, str]:
         asked = question.prompt.split() if question.prompt else question.ask
         parts[f"question {question.id}"] = [asked, question.choices, list(question.variables or ()), question.form]
         parts[f"the tolerance of {question.id}"] = dict(question.tolerance or spec.tolerance or {})
-    parts.update({f"`{name}`": spec.let[name] for name in _printed_names(problem)})
+    parts.update({f"`{name}`": spec.let[name] for name in sorted(problem.cited & spec.let.keys())})
     return {name: _digest(part) for name, part in parts.items()}
 
 
 def numbers_digest(given: Given) -> str:
     return _digest(given_to_json(given))
-
-
-def _printed_names(problem: Problem) -> list[str]:
-    """The `let` names on the sheet, and those that its placeholders' values are computed from."""
-    spec = problem.exercise.spec
-    texts = [spec.text]
-    for question in spec.questions:
-        texts += [question.prompt or "", *(question.choices or {}).values()]
-    waiting = _names(expression for text in texts for *_span, expression in placeholders(text))
-    found: set[str] = set()
-    while waiting:
-        name = waiting.pop()
-        if name not in found and isinstance(definition := spec.let.get(name), Expression):
-            waiting |= _names([definition])
-        found.add(name)
-    return sorted((found | problem.cited) & spec.let.keys())
-
-
-def _names(expressions: Iterable[Expression]) -> set[str]:
-    return {node.name for expression in expressions for node in walk(expression.tree) if isinstance(node, Name)}
 
 
 def _digest(part: object) -> str:

@@ -9,11 +9,9 @@ from typing import Any
 
 from gmpy2 import mpq
 
-from grader.course.decisions import NO_DECISIONS
 from grader.course.outcome import Outcome
 from grader.course.results import Result
 from grader.course.roster import Student
-from grader.course.scoring import max_score
 from grader.course.shown import numbers_digest, shown_parts
 from grader.files.writing import write_atomically
 from grader.marking.marks import Mark
@@ -28,8 +26,8 @@ RESULTS = "results.json"
 class StoredExercise:
     """`fingerprint` is the spec's. `shown` has a digest of each part of the problem, and `numbers` of each variant."""
 
+    title: str
     fingerprint: str
-    max_score: mpq
     shown: Mapping[str, str]
     numbers: Mapping[str, str]
 
@@ -40,10 +38,6 @@ class Stored:
     students: tuple[Student, ...] = ()
     results: tuple[Result, ...] = ()
 
-    @property
-    def max_scores(self) -> dict[str, mpq]:
-        return {name: exercise.max_score for name, exercise in self.exercises.items()}
-
 
 def stored_after(outcome: Outcome, earlier: Stored) -> Stored:
     """The run's results, and those of the exercises that only earlier runs graded."""
@@ -51,8 +45,8 @@ def stored_after(outcome: Outcome, earlier: Stored) -> Stored:
     for name, variants in outcome.exercises.items():
         exercise = variants.problem.exercise
         exercises[name] = StoredExercise(
+            exercise.spec.title,
             exercise.fingerprint,
-            max_score(exercise.spec, outcome.decisions.get(name, NO_DECISIONS)),
             shown_parts(variants.problem),
             {student: numbers_digest(given) for student, given in sorted(variants.students.items())},
         )

@@ -9,10 +9,10 @@ from gmpy2 import mpq
 from grader.course.deadlines import closes_for
 from grader.course.decisions import Decisions
 from grader.course.results import ZERO, Result, ResultStatus
-from grader.expressions.names import canonical
-from grader.expressions.tree import Name, walk
+from grader.expressions.tree import Name
 from grader.marking.marks import AnswerStatus, Mark
 from grader.solver import Solution
+from grader.solver.layout import question_entry
 from grader.specs import FeedbackLevel, Spec
 
 Level = FeedbackLevel
@@ -125,11 +125,11 @@ def visible(result: Result, solution: Solution | None, level: Level, standing: S
 
 def guessable(solution: Solution) -> tuple[str, ...]:
     """The questions with few possible answers, and those whose follow-through would tell how such a one went."""
-    spec = solution.problem.exercise.spec
+    problem = solution.problem
     found: list[str] = []
-    for question in spec.questions:
-        names = {canonical(n.name) for n in walk(question.ask.tree) if isinstance(n, Name)} if question.ask else set()
-        if solution.key(question.id).few_answers or not names.isdisjoint(map(canonical, found)):
+    for question in problem.exercise.spec.questions:
+        rests_on = problem.reach(problem.bound(question.ask)) if question.ask and found else []
+        if solution.key(question.id).few_answers or any(Name(question_entry(each)) in rests_on for each in found):
             found.append(question.id)
     return tuple(found)
 

@@ -1,0 +1,62 @@
+"""What the commands do, for Python. Each function loads only the layers that it uses."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from grader.messages.faults import SpecError, UsageError
+
+if TYPE_CHECKING:
+    from grader.course.batch import Progress
+    from grader.course.outcome import Outcome
+    from grader.course.roster import Roster
+    from grader.course.visibility import Level
+    from grader.reports.folder import Saved
+
+__all__ = ["SpecError", "UsageError", "check", "grade", "handout", "preview", "save", "solve"]
+
+AnyPath = str | PathLike[str]
+
+
+def grade(
+    exercises: AnyPath,
+    submissions: AnyPath | Iterable[AnyPath],
+    *,
+    roster: AnyPath | None = None,
+    decisions: AnyPath | None = None,
+    columns: Mapping[str, str] | None = None,
+    trust_export: bool = False,
+    progress: Progress = iter,
+) -> Outcome:
+    """Mark files, folders, zips or class sheets. `progress` wraps the list of files, as `tqdm` does."""
+    from grader.course.run import run_grading
+
+    paths = [submissions] if isinstance(submissions, str | PathLike) else submissions
+    return run_grading(
+        Path(exercises),
+        [Path(path) for path in paths],
+        roster=_roster(roster),
+        decisions=None if decisions is None else Path(decisions),
+        columns=columns,
+        trust_export=trust_export,
+        progress=progress,
+    )
+
+
+def save(outcome: Outcome, out: AnyPath, *, feedback: Level | None = None) -> Saved:
+    """Keep results, feedback pages, the class report and the gradebook, and find whose marks moved."""
+    from grader.reports import folder
+
+    return folder.save(outcome, Path(out), datetime.now(UTC), feedback)
+
+
+def _roster(path: AnyPath | None) -> Roster | None:
+    if path is None:
+        return None
+    from grader.course.roster_file import read_roster
+
+    return read_roster(Path(path))

@@ -1,0 +1,178 @@
+"""`grader grade`."""
+
+import sys
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC, datetime
+from enum import StrEnum
+from fractions import Fraction
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, TypeVar
+
+import typer
+
+from grader.cli.root import app, refusing, say
+from grader.messages.faults import UsageError
+
+if TYPE_CHECKING:
+    from grader.course.outcome import Outcome
+    from grader.course.visibility import Level
+    from grader.reports.folder import Saved
+
+T = TypeVar("T")
+_PATIENCE = 0.5  # seconds before a progress bar is worth showing
+_GAPS_LISTED = 20
+
+
+class Format(StrEnum):
+    table = "table"
+    json = "json"
+    csv = "csv"
+    junit = "junit"
+
+
+class Feedback(StrEnum):
+    none = "none"
+    marks = "marks"
+    hints = "hints"
+    solution = "solution"
+
+
+def _percent(text: str) -> Fraction:
+    digits = text.strip().removesuffix("%")
+    if not digits.replace(".", "", 1).isdecimal() or Fraction(digits) > 100:
+        raise typer.BadParameter("give a percentage from 0 to 100.")
+    return Fraction(digits)
+
+
+@app.command()
+def grade(
+    exercises: Annotated[Path, typer.Argument(help="A spec, or a folder of them.")],
+    submissions: Annotated[list[Path], typer.Argument(help="Answer files, folders, zips or class sheets.")],
+    format: Annotated[Format, typer.Option(help="How the results are printed.")] = Format.table,
+    roster: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The class: a list, a Canvas gradebook or a Moodle worksheet.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Keep results, feedback pages, a report and a gradebook here.")
+    ] = None,
+    feedback: Annotated[Feedback | None, typer.Option(help="Use this level in place of each exercise's own.")] = None,
+    fail_under: Annotated[
+        Fraction | None,
+        typer.Option(metavar="PERCENT", parser=_percent, help="Exit 1 if a score is under this, or absent."),
+    ] = None,
+    strict: Annotated[bool, typer.Option("--strict", help="Exit 1 on a warning, or if a row needs a person.")] = False,
+    decisions: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Your decisions, if not in decisions.yaml beside the specs.")
+    ] = None,
+    column: Annotated[
+        list[str] | None,
+        typer.Option(metavar="HEADER=ID", help="Take a sheet's column for a question, student, name or email."),
+    ] = None,
+    trust_export: Annotated[
+        bool, typer.Option("--trust-export", help="Accept the service's export without its key beside the specs.")
+    ] = False,
+) -> None:
+    """Mark students' answers against the keys that the specs lead to.
+
+    \b
+    Examples:
+      grader grade exercises/ submissions/
+      grader grade week1.yaml submissions.zip --roster roster.csv --out marks/
+    """
+    from gmpy2 import mpq
+
+    from grader import api
+    from grader.reports.github import summarise
+
+    now = datetime.now(UTC)
+    level: Level | None = feedback.value if feedback else None
+    with refusing():
+        if out and any(out.resolve().is_relative_to(path.resolve()) for path in submissions):
+            raise UsageError(f"{out} is among the submissions, so the next run would mark it. Put --out elsewhere.")
+        outcome = api.grade(
+            exercises,
+            submissions,
+            roster=roster,
+            decisions=decisions,
+            columns=_columns(column or ()),
+            trust_export=trust_export,
+            progress=_with_bar if sys.stderr.isatty() else iter,
+        )
+        saved = api.save(outcome, out, feedback=level) if out else None
+        _print(outcome, format, now, level)
+        summarise(outcome)
+    for note in outcome.notes:
+        say(note)
+    if out and saved:
+        _tell(saved, out)
+    for warning in (*outcome.warnings, *(saved.warnings if saved else ())):
+        say(f"Warning: {warning}")
+
+    failures = []
+    if fail_under and (not outcome.results or outcome.under(mpq(fail_under))):
+        under = len(outcome.under(mpq(fail_under)))
+        failures.append(f"--fail-under: {under} of {len(outcome.results)} results are under {float(fail_under):g}%.")
+    if strict and (outcome.needs_person or (saved and saved.warnings)):
+        failures.append("--strict: there is a warning, or a row that needs a person.")
+    for failure in failures:
+        say(failure)
+    raise typer.Exit(1 if failures else 0)
+
+
+def _columns(options: Iterable[str]) -> dict[str, str]:
+    columns = {}
+    for option in options:
+        header, _equals, question = option.rpartition("=")
+        if not header.strip() or not question.strip():
+            raise UsageError(f'--column takes HEADER=ID, such as --column "Your loss=b", but was given "{option}".')
+        columns[header.strip()] = question.strip()
+    return columns
+
+
+def _with_bar(items: Sequence[T]) -> Iterator[T]:
+    start, done = time.monotonic(), 0
+    while done < len(items) and time.monotonic() - start < _PATIENCE:
+        yield items[done]
+        done += 1
+    if done < len(items):
+        from rich.console import Console
+        from rich.progress import track
+
+        yield from track(items[done:], "Marking", len(items), done, console=Console(stderr=True), transient=True)
+
+
+def _print(outcome: "Outcome", format: Format, now: datetime, level: "Level | None") -> None:
+    if format is Format.table:
+        from grader.reports.table import table_lines
+
+        sys.stdout.writelines(f"{line}\n" for line in table_lines(outcome, now, level))
+    elif format is Format.json:
+        from grader.reports.json_output import json_lines
+
+        sys.stdout.writelines(json_lines(outcome, now, level))
+    elif format is Format.csv:
+        from grader.reports.csv_output import csv_text
+
+        sys.stdout.write(csv_text(outcome))
+    else:
+        from grader.reports.junit import junit_xml
+
+        sys.stdout.write(junit_xml(outcome, now, level))
+    sys.stdout.flush()
+
+
+def _tell(saved: "Saved", out: Path) -> None:
+    if saved.regraded:
+        say(f"Marks that moved: {len(saved.moves) or 'none'}.")
+    for move in saved.moves:
+        say(f"  {move}")
+    if saved.earlier:
+        say(f"The earlier results are kept in {saved.earlier}.")
+    if saved.carried:
+        say(f"From earlier runs, the results and the gradebook also hold: {', '.join(saved.carried)}.")
+    if saved.gaps:
+        say(f"Empty cells in the gradebook: {len(saved.gaps)}.")
+    for gap in saved.gaps[:_GAPS_LISTED]:
+        say(f"  {gap}")
+    say(f"Feedback is in {out / 'students'}. The report and the gradebook are in {out / 'teacher'}.")

@@ -1,0 +1,110 @@
+"""Results as JSON, a line for each."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+from typing import Any
+
+from gmpy2 import mpq
+
+from grader.course.outcome import Outcome
+from grader.course.results import Result, points_number
+from grader.course.visibility import Level, SeenAnswer, View
+from grader.marking.marks import Mark
+from grader.reports.keys import keys_shown
+
+_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
+# What JSON may hold raw, but a terminal would act on or UTF-8 cannot carry.
+_ACTIVE = re.compile("[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_ENCODED_KEPT = 20_000
+
+
+def json_lines(outcome: Outcome, now: datetime, level: Level | None = None) -> Iterator[str]:
+    """Every score is there, since this is the teacher's record. The level settles the hints and the key."""
+    # Students who typed the same thing share one mark, which is then encoded once.
+    encoded: dict[tuple[int, bool], str] = {}
+    yield '{"results": ['
+    for index, result in enumerate(outcome.results):
+        shown = outcome.level(result, level)
+        hints = shown in ("hints", "solution")
+        if shown == "solution" and (keys := keys_shown(outcome, result, now, level)):
+            answers = [_encode({**_answer(mark, hints=True), "key": keys.get(mark.id)}) for mark in result.answers]
+        else:
+            answers = []
+            for mark in result.answers:
+                if (text := encoded.get(key := (id(mark), hints))) is None:
+                    text = encoded[key] = _encode(_answer(mark, hints=hints))
+                answers.append(text)
+        if len(encoded) > _ENCODED_KEPT:
+            encoded.clear()
+        yield _inert(f'{"," if index else ""}\n{_encode(_row(result))[:-1]}, "answers": [{", ".join(answers)}]}}')
+    yield _inert(f'\n], "notes": {_encode([*outcome.warnings, *outcome.notes])}}}\n')
+
+
+def json_text(value: object) -> str:
+    """JSON that is safe to print."""
+    return _inert(_encode(value))
+
+
+def view_json(view: View, keys: Mapping[str, str] | None = None) -> dict[str, Any]:
+    """What a student may see, in the shape of one of the results. `keys` are added only if the view allows them."""
+    answers = [_answer(answer, hints=True) for answer in view.answers]
+    if keys and view.shows_key:
+        answers = [{**answer, "key": keys.get(answer["id"])} for answer in answers]
+    return {
+        "student": view.student,
+        "name": view.name,
+        "exercise": view.exercise,
+        "status": view.status,
+        "score": _number(view.score),
+        "max_score": points_number(view.max_score),
+        "provisional": view.provisional,
+        "excused": view.excused,
+        "time": view.time and view.time.isoformat(),
+        "penalty": points_number(view.penalty),
+        "waiting": list(view.waiting),
+        "notes": list(view.notes),
+        "answers": answers,
+    }
+
+
+def _row(result: Result) -> dict[str, Any]:
+    return {
+        "student": result.student,
+        "name": result.name,
+        "exercise": result.exercise,
+        "source": result.source,
+        "status": result.status,
+        "score": _number(result.score),
+        "max_score": points_number(result.max_score),
+        "provisional": result.provisional,
+        "excused": result.excused,
+        "time": result.time and result.time.isoformat(),
+        "late": result.late,
+        "penalty": points_number(result.penalty),
+        "notes": result.all_notes,
+    }
+
+
+def _answer(mark: Mark | SeenAnswer, *, hints: bool) -> dict[str, Any]:
+    return {
+        "id": mark.id,
+        "status": mark.status,
+        "typed": mark.typed,
+        "read_as": mark.read_as,
+        "score": _number(mark.score),
+        "max_score": points_number(mark.max_score),
+        "mistakes": list(mark.mistakes),
+        "feedback": mark.feedback if hints or mark.status == "unreadable" else "",
+    }
+
+
+def _number(score: mpq | None) -> int | float | None:
+    return None if score is None else points_number(score)
+
+
+def _inert(text: str) -> str:
+    if text.isascii():
+        return text.replace("\x7f", "\\u007f")
+    return _ACTIVE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)

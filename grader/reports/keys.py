@@ -1,0 +1,16 @@
+"""The keys as one line each, for the one feedback level that may print them."""
+
+from datetime import datetime
+
+from grader.course.outcome import Outcome
+from grader.course.results import Result
+from grader.course.visibility import Level
+from grader.expressions.display import decimal_text
+
+
+def keys_shown(outcome: Outcome, result: Result, now: datetime, level: Level | None = None) -> dict[str, str]:
+    """Nothing, unless this student may see the keys."""
+    if result.exercise is None or not outcome.view(result, now, level).shows_key:
+        return {}
+    solution = outcome.exercises[result.exercise].solution(result.student)
+    return {name: decimal_text(key.value) for name, key in solution.keys().items() if key.value is not None}

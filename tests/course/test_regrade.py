@@ -1,0 +1,108 @@
+import errno
+import json
+from pathlib import Path
+
+import pytest
+
+import grader
+from grader.course.store import read_results
+
+CLASS = {"in/ann.yaml": "a: 1/4\nb: 0.52\n", "in/bo.yaml": "a: 1/4\nb: 1/2\n"}
+GRADE = "grade course in --out marks"
+RESULTS = Path("marks/teacher/results.json")
+
+
+def contents(folder):
+    return {str(path.relative_to(folder)): path.read_bytes() for path in Path(folder).rglob("*.*") if path.is_file()}
+
+
+@pytest.fixture
+def graded(desk):
+    desk.write(CLASS)
+    desk.run(GRADE)
+    return desk
+
+
+def test_the_same_input_gives_the_same_bytes(graded):
+    first = contents("marks")
+    assert "Marks that moved: none" in graded.run(GRADE).stderr
+    graded.run("grade course in --out elsewhere")
+    assert contents("marks") == contents("elsewhere") == first
+
+
+def test_stored_results_are_read_back_exactly(graded):
+    assert read_results(Path("marks")).results == grader.grade("course", "in").results
+
+
+def test_a_regrade_lists_what_moved_and_keeps_the_earlier_results(graded):
+    earlier = RESULTS.read_bytes()
+    graded.write({"course/decisions.yaml": "ex: {accepted: [{question: b, answer: 0.52}]}"})
+    said = graded.run(GRADE).stderr
+    assert "ann ex: 1/4 -> 4/4 (b: 0 -> 3)" in said
+    assert "bo ex" not in said
+    assert Path("marks/teacher/history/results-0001.json").read_bytes() == earlier
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "part"),
+    [
+        ("[2, 3]", "[2, 4]", "the data"),
+        ("half-mean", "mean", "the loss"),
+        ("loss(2)", "loss(3)", "question b"),
+        ("points: 3", "points: 2", None),
+        ("theta * x", "theta*x  # the line", None),
+    ],
+)
+def test_a_changed_problem_is_announced_and_a_changed_marking_is_not(graded, old, new, part):
+    graded.write({"course/ex.yaml": graded.spec.replace(old, new)})
+    said = graded.run(GRADE).stderr
+    assert (f"SHOWN HAS CHANGED in ex: {part}." in said) if part else ("CHANGED" not in said)
+
+
+def test_no_page_is_left_that_shows_what_the_level_now_hides(graded):
+    at_hints = contents("marks/students")
+    graded.run(GRADE + " --feedback solution")
+    assert contents("marks/students") != at_hints
+    Path("in/bo.yaml").unlink()
+    assert "bo ex: 4/4 -> no submission" in graded.run(GRADE).stderr
+    assert contents("marks/students") == {name: page for name, page in at_hints.items() if "ann" in name}
+
+
+@pytest.mark.parametrize("full_at", ["ex-feedback.html", "gradebook.csv", "results-0001.json", "results.json"])
+def test_a_full_disk_leaves_the_earlier_results_whole(graded, monkeypatch, full_at):
+    earlier, replace = RESULTS.read_bytes(), Path.replace
+
+    def failing(draft, path):
+        if path.name == full_at:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return replace(draft, path)
+
+    graded.write({"in/ann.yaml": "a: 1/4\nb: 1/2\n"})
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "replace", failing)
+        assert "No space left" in graded.run(GRADE, exit=2).stderr
+    assert RESULTS.read_bytes() == earlier
+    assert "ann ex: 1/4 -> 4/4" in graded.run(GRADE).stderr
+    assert list(contents("marks/teacher/history").values()) == [earlier]
+
+
+def test_results_of_a_later_format_are_not_replaced(graded):
+    RESULTS.write_text(json.dumps({"format": 2}))
+    assert "format 2" in graded.run(GRADE, exit=2).stderr
+    assert json.loads(RESULTS.read_text()) == {"format": 2}
+
+
+def test_grading_another_exercise_keeps_this_one(graded):
+    graded.write({"course/two.yaml": graded.spec})
+    graded.run("grade course/two.yaml in --out marks")
+    assert [row.exercise for row in read_results(Path("marks")).results] == ["ex", "two"] * 2
+    assert Path("marks/students/ann/ex-feedback.html").exists()
+
+
+def test_ids_never_leave_the_folder_or_share_a_page(desk):
+    ids = ["../../up", "Ann", "ann", "/etc/x", "teacher"]
+    desk.write({f"in/{n}.json": json.dumps({"student": student, "a": "1"}) for n, student in enumerate(ids)})
+    desk.run(GRADE)
+    pages = list(Path().rglob("*-feedback.html"))
+    assert {page.parent.parent for page in pages} == {Path("marks/students")}
+    assert len({str(page).casefold() for page in pages}) == len(ids)
