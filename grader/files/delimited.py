@@ -21,7 +21,8 @@ def delimited_rows(text: str) -> list[Row]:
         separator, lines[0] = declared[1], "\n"
     else:
         separator = _separator(lines[:_SAMPLE_LINES])
-    rows = (row_of(line, [_unwrapped(cell.strip()) for cell in cells]) for line, cells in _records(lines, separator))
+    records = _records(lines, separator)
+    rows = (row_of(line, [_unwrapped(cell.strip()) for cell in cells], separator) for line, cells in records)
     return [row for row in rows if row]
 
 

@@ -24,3 +24,9 @@ def too_deep(line: int | None = None) -> FileError:
 def too_large_expanded(line: int | None = None) -> FileError:
     reason = _("With its aliases expanded, the file is over the limit of {limit} MB.", limit=TEXT_BYTES // MB)
     return FileError(reason, line)
+
+
+def check_compression(method: int) -> None:
+    """Only stored and deflated members of a zip can be unpacked a bounded piece at a time."""
+    if method not in (0, 8):
+        raise FileError(_("The zip uses an unusual compression. Make it again with the standard one."))

@@ -11,19 +11,26 @@ class DateCell(str):
 
 @dataclass(frozen=True, slots=True)
 class Row:
-    """Cells without their outer spaces. The last is never empty, so rows differ in length: use `cell`."""
+    """Cells without their outer spaces. The last is never empty, so rows differ in length: use `cell`.
+
+    In a CSV file `width` also counts the empty cells at the end, which shows a row that a stray separator has shifted.
+    """
 
     line: int
     cells: tuple[str, ...]
+    width: int = 0
+    separator: str = ""
+    sheet: str = ""  # its name, in a workbook
 
     def cell(self, column: int) -> str:
         return self.cells[column] if column < len(self.cells) else ""
 
 
-def row_of(line: int, cells: list[str]) -> Row | None:
+def row_of(line: int, cells: list[str], separator: str = "", sheet: str = "") -> Row | None:
     """None for a row that is empty, or only rules off the others."""
+    width = len(cells) if separator else 0
     while cells and not cells[-1]:
         cells.pop()
     if all(not cell or (len(cell) > 2 and not cell.strip("-=_: ")) for cell in cells):
         return None
-    return Row(line, tuple(cells))
+    return Row(line, tuple(cells), width, separator, sheet)

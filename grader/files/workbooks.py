@@ -23,6 +23,8 @@ def workbook_sheets(data: bytes) -> list[list[Row]]:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             limits.check_size(sum(member.file_size for member in archive.infolist()), limits.BULK_BYTES)
+            for member in archive.infolist():
+                limits.check_compression(member.compress_type)
         with warnings.catch_warnings(action="ignore"):
             sheets = _sheets(data)
     except FileError:
@@ -34,7 +36,7 @@ def workbook_sheets(data: bytes) -> list[list[Row]]:
 
 def _sheets(data: bytes) -> list[list[Row]]:
     """A formula gives its saved value, or itself where it was never calculated."""
-    sheets: dict[int, dict[int, list[str]]] = {}
+    sheets: dict[str, dict[int, list[str]]] = {}
     formulas = set()
     for sheet, line, cells in _cells(data, values=False):
         sheets.setdefault(sheet, {})[line] = [_text(cell) for cell in cells]
@@ -44,13 +46,16 @@ def _sheets(data: bytes) -> list[list[Row]]:
             # A formula that gave empty text has no value either, but it has that type.
             if (sheet, line, column) in formulas and (cell.value is not None or cell.data_type != "n"):
                 sheets[sheet][line][column] = _text(cell)
-    return [[row for line, cells in rows.items() if (row := row_of(line, cells))] for rows in sheets.values()]
+    return [
+        [row for line, cells in rows.items() if (row := row_of(line, cells, sheet=name))]
+        for name, rows in sheets.items()
+    ]
 
 
-def _cells(data: bytes, *, values: bool) -> Iterator[tuple[int, int, tuple[Any, ...]]]:
+def _cells(data: bytes, *, values: bool) -> Iterator[tuple[str, int, tuple[Any, ...]]]:
     book: Any = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=values, keep_links=False)
     count = 0
-    for number, sheet in enumerate(book.worksheets):
+    for sheet in book.worksheets:
         if sheet.sheet_state != "visible":
             continue
         sheet.reset_dimensions()  # some programs write a wrong size, which would cut rows off
@@ -58,7 +63,7 @@ def _cells(data: bytes, *, values: bool) -> Iterator[tuple[int, int, tuple[Any, 
             if (count := count + len(cells) + 1) > limits.CELLS:
                 raise FileError(_("The workbook is over the limit of {limit:,} cells.", limit=limits.CELLS))
             if cells:
-                yield number, line, cells
+                yield sheet.title, line, cells
 
 
 def _text(cell: Any) -> str:

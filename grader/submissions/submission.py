@@ -12,7 +12,7 @@ Platform = Literal["canvas", "moodle", "blackboard", "form", "service"]
 class Entry(NamedTuple):
     """One answer under its id as typed. `fault` says why the text cannot be trusted, as when a cell became a date.
 
-    `more` holds the lines below that have no id. They belong to a prose answer, and are pointed out under any other.
+    `more` holds the lines below that have no id; what they mean depends on whether the question asks for prose.
     A line that looks like an answer but is under no id is an entry whose id is empty.
     """
 
@@ -52,11 +52,10 @@ class Submission:
     student: str | None = None  # the id stated inside: `student:`, 学号, or a sheet's column
     name: str | None = None  # the name stated inside
     email: str | None = None  # the address stated inside
-    path_name: str = ""  # the student as the path has it: the file's name, or its folder's
+    path_name: str = ""  # the student as the path has it: the file's name, or its folder's; empty if it has none
     path_parts: tuple[str, ...] = ()  # the folders and the file's name without its ending, to find a roster id in
     time: datetime | None = None
     late: bool = False  # the platform's marker, where it gives no time
-    attempt: int | None = None  # the service's count, from 1
     problem: Literal["unreadable", "empty"] | None = None  # `notes` says why
     notes: tuple[Message, ...] = ()
     doubtful: bool = False  # a person should look, as when a file that came with it could not be read
@@ -66,9 +65,14 @@ class Submission:
         return self.account is not None
 
     @property
+    def stated(self) -> str | None:
+        """Who the file itself says that it is from."""
+        return self.student or self.email or self.name
+
+    @property
     def claimed(self) -> str:
         """The student, where there is no roster to ask."""
-        return self.account.id if self.account else self.student or self.email or self.name or self.path_name
+        return self.account.id if self.account else self.student or self.path_name or self.stated or self.source
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,96 @@
+"""The answer file that a student fills in. It carries what the reader needs to know of each question, and no key."""
+
+import json
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any, get_args
+
+from grader.expressions.answers import AnswerForm, DecimalMark, Kind
+from grader.messages import Language, Message, _
+from grader.messages.terminal import printable
+
+_MARK = "#:"
+_PLAIN = re.compile(r"[^\W\d][\w.-]*")
+_RETYPED = frozenset({"y", "n", "yes", "no", "on", "off", "true", "false", "null"})
+
+
+@dataclass(frozen=True, slots=True)
+class Carried:
+    """What a blank answer file says about its exercise. Grading never reads it, since a student can change it."""
+
+    language: Language = "en"
+    forms: dict[str, AnswerForm] = field(default_factory=dict)
+
+
+def blank_answer_file(
+    exercise_id: str,
+    forms: Mapping[str, AnswerForm],
+    student: str | None = None,
+    language: Language = "en",
+    title: str | None = None,
+) -> str:
+    def comment(words: Message | str) -> str:
+        return f"# {printable(words if isinstance(words, str) else words.text(language))}"
+
+    lines = [comment(" ".join(title.split()))] if title else []
+    lines.append(comment(_("Type each answer after its colon. Lines that start with # are not read.")))
+    lines += [f"exercise: {_scalar(exercise_id)}", f"student: {_scalar(student)}" if student else "student: "]
+    for id, form in forms.items():
+        lines += ["", comment(_hint(form)), f"{_scalar(id)}: "]
+    lines += ["", comment(_("`grader preview` reads the lines below. Leave them as they are."))]
+    described = [{"language": language}, *({"id": id, **_described(form)} for id, form in forms.items())]
+    lines += [f"{_MARK} {printable(json.dumps(each, ensure_ascii=False))}" for each in described]
+    return "\n".join(lines) + "\n"
+
+
+def _scalar(text: str) -> str:
+    """Quoted wherever an editor's YAML would retype it."""
+    is_plain = _PLAIN.fullmatch(text) and text.lower() not in _RETYPED
+    return text if is_plain else json.dumps(text, ensure_ascii=not text.isprintable())
+
+
+def _hint(form: AnswerForm) -> Message:
+    names = ", ".join(form.names)
+    match form.kind:
+        case "number":
+            return _("A decimal or one fraction.") if form.plain else _("A number, or arithmetic that gives one.")
+        case "vector" if names:
+            return _("A list in brackets, in the order [{names}].", names=names)
+        case "vector":
+            return _("A list in brackets, with commas between its entries.")
+        case "matrix":
+            return _("A matrix in brackets, with a semicolon between its rows.")
+        case "truth":
+            return _("Write yes or no.")
+        case "text":
+            return _("A word or a short phrase.")
+        case "choice":
+            return _("The label of each option that you choose: {names}.", names=names)
+        case "formula":
+            return _("A formula that may use {names}.", names=names)
+        case "manual":
+            return _("Your own words. Indent any further lines.")
+
+
+def _described(form: AnswerForm) -> dict[str, Any]:
+    fields = {"kind": form.kind, "names": form.names, "plain": form.plain, "decimal_mark": form.decimal_mark}
+    return {name: value for name, value in fields.items() if value}
+
+
+def carried_in(text: str) -> Carried:
+    """A line that was damaged is passed over, and its question is then read as in a file that carries nothing."""
+    language: Language = "en"
+    forms = {}
+    for line in re.findall(rf"(?m)^ *{_MARK} *(\{{.*)", text):
+        with suppress(ValueError, RecursionError):
+            match described := json.loads(line):
+                case {"language": "zh"}:
+                    language = "zh"
+                case {"id": str(id), "kind": kind} if id and kind in get_args(Kind):
+                    names, mark = described.get("names"), described.get("decimal_mark")
+                    names = tuple(map(str, names)) if isinstance(names, list) else ()
+                    mark = mark if mark in get_args(DecimalMark) else None
+                    forms[id] = AnswerForm(kind, names, bool(described.get("plain")), mark)
+    return Carried(language, forms)

@@ -1,0 +1,139 @@
+"""Entries as typed, to one answer for each question."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from grader.expressions.answers import Unreadable
+from grader.messages import Message, _
+from grader.messages.faults import nearest
+from grader.submissions.continuation import answer_of, prose_of
+from grader.submissions.labels import role_of
+from grader.submissions.question_ids import QuestionIds, position, question_ids
+from grader.submissions.submission import Entry
+
+_MOST_NOTES = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Matched:
+    """`unknown` holds the ids and lines that may be an answer but went to no question."""
+
+    answers: dict[str, str | Unreadable]
+    notes: tuple[Message, ...] = ()
+    unknown: tuple[str, ...] = ()
+
+
+def match_answers(entries: Sequence[Entry], ids: Sequence[str], prose: Collection[str] = ()) -> Matched:
+    """A blank answer is left out. `prose` names the questions whose answers may run over many lines."""
+    known = question_ids(tuple(ids))
+    plain: dict[str, str | Unreadable] = {
+        entry.id: entry.text for entry in entries if entry.text and not (entry.more or entry.fault)
+    }
+    if len(plain) == len(entries) and known.exact.issuperset(plain):
+        return Matched(plain)
+    return _Matcher(known, prose).match(entries)
+
+
+class _Matcher:
+    def __init__(self, known: QuestionIds, prose: Collection[str]) -> None:
+        self.known, self.prose = known, prose
+        self.given: dict[str, list[str | Unreadable]] = {}
+        self.notes: list[Message] = []
+        self.unknown: list[str] = []
+
+    def match(self, entries: Sequence[Entry]) -> Matched:
+        questions = self.questions(entries)
+        blank = set(self.known.ids) - {id for id, entry in zip(questions, entries, strict=True) if _holds(entry)}
+        essay: list[str] = []
+        essays: list[tuple[str, list[str]]] = []
+        above = 0
+        for id, entry in zip(questions, entries, strict=True):
+            if id in self.prose and id:
+                essays.append((id, essay := [prose_of(entry.text, entry.more)]))
+            elif id:
+                essay = []
+                self.answer(id, entry)
+            elif essay and entry.line > above:
+                # A sentence may hold a colon. It stays in the prose, and is pointed out if it may be a mistyped id.
+                essay.append(prose_of(f"{entry.id}: {entry.text}" if entry.id else entry.text, entry.more))
+                if len(self.unknown) < _MOST_NOTES and nearest(entry.id, blank):
+                    self.stranger(entry)
+            elif _holds(entry):
+                self.stranger(entry)
+            above = entry.line
+        for id, parts in essays:
+            if text := "\n".join(parts).strip():
+                self.given.setdefault(id, []).append(text)
+        if (extra := len(self.notes) - _MOST_NOTES) > 0:
+            self.notes[_MOST_NOTES:] = [_("{count} more lines were not read.", count=extra)]
+        answers = {id: self.single(id, given) for id, given in self.given.items()}
+        return Matched(answers, tuple(self.notes), tuple(self.unknown))
+
+    def questions(self, entries: Sequence[Entry]) -> list[str | None]:
+        """Numbers stand for places only in a file that uses no id at all, and only if they fit the exercise."""
+        found = [self.known.find(entry.id) for entry in entries]
+        if any(found) or self.known.numbered:
+            return found
+        places = [position(entry.id) for entry in entries]
+        if not any(places) or not all(0 < place <= len(self.known.ids) for place in places if place is not None):
+            return found
+        order = ", ".join(self.known.ids)
+        self.notes.append(_("The numbered answers were taken in the order of the questions: {order}.", order=order))
+        return [self.known.ids[place - 1] if place else None for place in places]
+
+    def answer(self, id: str, entry: Entry) -> None:
+        text, strays = answer_of(entry.text, entry.more) if entry.more else (entry.text, [])
+        if text is None:
+            reason = _("The answer runs over several lines. Put the final answer alone on one line, after its id.")
+            self.given.setdefault(id, []).append(Unreadable(prose_of(entry.text, entry.more), reason))
+        elif text:
+            self.given.setdefault(id, []).append(Unreadable(text, entry.fault) if entry.fault else text)
+        for line in strays:
+            self.stray(line)
+
+    def stray(self, line: str) -> None:
+        self.notes.append(_('"{line}" has no question id, so it was not read.', line=_short(line)))
+        if re.search(r"\d|^\w+$", line):
+            self.unknown.append(_short(line))
+
+    def stranger(self, entry: Entry) -> None:
+        text = _short(prose_of(entry.text, entry.more))
+        if not entry.id:
+            self.stray(text)
+        elif role_of(entry.id) in ("detail", "time"):
+            return
+        elif role_of(entry.id) == "remark":
+            self.notes.append(_('A remark was not marked: "{text}".', text=text))
+        else:
+            self.unknown.append(label := _short(entry.id))
+            if len(self.notes) < _MOST_NOTES and (near := nearest(entry.id, self.known.ids)):
+                note = _(
+                    'There is no question `{id}` (answered "{text}"). Did you mean `{near}`?',
+                    id=label,
+                    text=text,
+                    near=near,
+                )
+            else:
+                note = _('There is no question `{id}` (answered "{text}").', id=label, text=text)
+            self.notes.append(note)
+
+    def single(self, id: str, given: list[str | Unreadable]) -> str | Unreadable:
+        texts = [answer if isinstance(answer, str) else answer.typed for answer in given]
+        # Spaces between digits part a vector's entries, so only those count.
+        distinct = list({re.sub(r"(?<!\d)\s|\s(?![-\d])", "", text): text for text in texts}.values())
+        if len(distinct) == 1:
+            return given[0]
+        if id in self.prose:
+            return "\n\n".join(distinct)
+        first, second = map(_short, distinct[:2])
+        reason = _('There are two different answers, "{first}" and "{second}". Keep one.', first=first, second=second)
+        return Unreadable(" | ".join(distinct[:_MOST_NOTES]), reason)
+
+
+def _holds(entry: Entry) -> bool:
+    return bool(entry.text or re.search(r"(?m)^ *[^#\s]", entry.more))
+
+
+def _short(text: str) -> str:
+    return " ".join(text[:200].split())[:60] + "…" * (len(text) > 60)

@@ -1,0 +1,78 @@
+"""The lines of an answer typed into a platform's text box, which is downloaded as a web page."""
+
+import re
+from html.parser import HTMLParser
+
+_BREAKS = frozenset({"p", "div", "br", "li", "tr", "pre", "table", "blockquote", "h1", "h2", "h3", "h4", "h5", "h6"})
+_MARKS = {"sup": ("^(", ")"), "sub": ("_", ""), "td": ("", " | "), "th": ("", " | ")}
+
+
+def page_text(page: str, *, titled: bool = False) -> str:
+    """`titled` is for Canvas, which puts the assignment and the student's name in a heading above the answer."""
+    reader = _Reader(titled)
+    reader.feed(page.replace("<![", "<!-["))  # the parser raises on marked sections that it does not know
+    reader.close()
+    lines = "".join(reader.parts).replace("\xa0", " ").split("\n")
+    return "\n".join(line.rstrip() for line in lines if line.strip())
+
+
+class _Reader(HTMLParser):
+    def __init__(self, titled: bool) -> None:
+        super().__init__()
+        self.parts: list[str] = []
+        # Text that was struck out is not the answer.
+        self.unseen = {"title", "script", "style", "s", "del", "strike"} | ({"h1"} if titled else set())
+        self.hidden_by: str | None = None
+        self.numbers: list[int | None] = []  # of the lists that are open
+        self.verbatim = self.in_row = self.fresh_item = False
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        if tag in self.unseen and not self.hidden_by:
+            self.hidden_by = tag
+        if tag in _BREAKS and not (self.in_row or self.fresh_item):
+            self.parts.append("\n")
+        given = dict(attrs)
+        match tag:
+            case "ol" | "ul":
+                start = given.get("start") or ""
+                self.numbers.append(None if tag == "ul" else int(start) if re.fullmatch("[0-9]{1,3}", start) else 1)
+            case "li":
+                number = self.numbers[-1] if self.numbers else None
+                self.parts.append("  " * min(len(self.numbers) - 1, 9) + ("- " if number is None else f"{number}. "))
+                self.fresh_item = True
+                if number is not None:
+                    self.numbers[-1] = number + 1
+            case "tr":
+                self.parts.append("\n| ")
+                self.in_row = True
+            case "pre":
+                self.verbatim = True
+            case "img":
+                # Canvas's equation editor keeps the LaTeX here. Any other picture must not read as a blank.
+                self.handle_data(given.get("data-equation-content") or "[image]")
+            case _ if tag in _MARKS:
+                self.handle_data(_MARKS[tag][0])
+
+    def handle_endtag(self, tag: str) -> None:
+        if tag == self.hidden_by:
+            self.hidden_by = None
+            self.unseen.discard("h1")
+        if tag in ("ol", "ul") and self.numbers:
+            self.numbers.pop()
+        self.verbatim &= tag != "pre"
+        self.in_row &= tag not in ("tr", "table")
+        self.fresh_item &= tag != "li"
+        if tag in _MARKS:
+            self.handle_data(_MARKS[tag][1])
+        elif tag in _BREAKS and not self.in_row:
+            self.parts.append("\n")
+
+    def handle_data(self, data: str) -> None:
+        if self.hidden_by:
+            return
+        if not self.verbatim:
+            data = re.sub(r"[ \t\r\n]+", " ", data)
+            data = data.lstrip(" ") if not self.parts or self.parts[-1].endswith(("\n", " ")) else data
+        if data:
+            self.parts.append(data)
+            self.fresh_item = False

@@ -1,0 +1,62 @@
+"""What the name of a file or folder says: a student, an exercise, or nothing."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+_WORD = (
+    r"answers?|ans(?![a-z])|solutions?|submissions?|uploads?|downloads?|inbox|files?|homeworks?|hw|assignments?|exercises?|ex(?![a-z])"
+    r"|problems?|pset|sheet|week|lab|quiz|section|class|group|part|page(?=\W*\d)|question|final|draft|copy|version|late|readme"
+    r"|notes?|work|working|scan|img|image|photo|untitled|document|responses?|onlinetext|students|myanswers|mywork|myhomework|mysolutions?"
+    r"|作业|答案|解答|练习|提交|副本|草稿|最终版?|新建文本文档|我的|第?[一二三四五六七八九十]*[次周班组]"
+)
+_FILLER = r"[\W_]|(?<!\d)(?:20\d\d-\d\d-\d\d|\d\d?)(?!\d)|(?<![a-z])[a-z](?![a-z])|第|(?<![a-z])my(?![a-z])"
+# The longer of two words that begin alike must be tried first, so that the possessive match can stay linear.
+_WORDS = "|".join(sorted(_WORD.split("|"), key=len, reverse=True))
+_GENERIC = re.compile(rf"(?:{_FILLER})*?(?:{_WORDS})(?:{_WORDS}|{_FILLER})*+")
+_COPY = re.compile(r" ?[(（]\d\d?[)）]$")
+_SEPARATORS = " _-.+"
+
+
+def is_generic(name: str) -> bool:
+    """Whether the name, such as `answers`, `hw1 final` or `Section B`, could be anybody's."""
+    return len(name) < 60 and bool(_GENERIC.fullmatch(name.lower()))
+
+
+class ExerciseNames:
+    """Finds the ids of exercises in names, as whole words and whatever joins them."""
+
+    def __init__(self, ids: Iterable[str]) -> None:
+        self.ids = sorted(ids, key=len, reverse=True)
+        words = ("[\\W_]*".join(map(re.escape, re.findall(r"[^\W\d_]+|\d+", id) or [id])) for id in self.ids)
+        self._whole = re.compile("|".join(f"({pattern})" for pattern in words) or "(?!)", re.IGNORECASE)
+        self._inside = re.compile(rf"(?<![a-z\d])(?:{self._whole.pattern})(?![a-z\d])", re.IGNORECASE)
+
+    def named(self, name: str) -> str | None:
+        """The exercise whose id is the whole name."""
+        if name in self.ids:
+            return name
+        found = self._whole.fullmatch(unicodedata.normalize("NFKC", name).strip())
+        return self.ids[found.lastindex - 1] if found and found.lastindex else None
+
+    def split(self, name: str) -> tuple[str | None, str]:
+        """The exercise that the name holds, and the rest of it, without a browser's ` (2)`."""
+        name = _COPY.sub("", name) or name if name.endswith((")", "）")) else name
+        found = self._inside.search(name)
+        if not found or not found.lastindex:
+            return None, name
+        exercise = self.ids[found.lastindex - 1]
+        before, after = name[: found.start()].strip(_SEPARATORS), name[found.end() :].strip(_SEPARATORS)
+        if not (before or after):
+            return self.named(name), ""
+        # A short id such as `1` or `a` turns up in names by chance.
+        return (exercise, f"{before} {after}".strip()) if len(exercise) > 2 else (None, name)
+
+    def person(self, name: str) -> str:
+        """The part of the name that may be a student's, if any is."""
+        rest = self.split(name)[1]
+        return "" if is_generic(rest) else rest
+
+    def hint(self, names: Iterable[str]) -> str | None:
+        """The exercise in the last of the names that holds one."""
+        return next(filter(None, (self.split(name)[0] for name in reversed(list(names)))), None)
