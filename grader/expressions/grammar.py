@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from itertools import accumulate
 from typing import Any, TypeVar
 
+from grader.expressions.bars import CLOSING_BAR, OPENING_BAR, with_paired_bars
 from grader.expressions.errors import ParseError
 from grader.expressions.limits import MAX_BRACKETS, MAX_DEPTH, too_deep
 from grader.expressions.printing import to_text
@@ -16,13 +17,18 @@ from grader.messages import _
 Item = TypeVar("Item")
 
 _NESTING = {"(": 1, "[": 1, ")": -1, "]": -1}
-_FACTOR_STARTS = frozenset({"number", "name", "function", "(", "["})
+_FACTOR_STARTS = frozenset({"number", "name", "function", "(", "[", OPENING_BAR})
 # Each bracket may hold a sum and a product, and the parser enters all three.
 _MAX_RECURSION = MAX_DEPTH + MAX_BRACKETS
 
 
+def shown(part: Node) -> str:
+    """The text of a part that a message quotes before the depth of the whole is known."""
+    return to_text(_shallow(part))
+
+
 def ambiguous(one: Node | str, other: Node | str) -> ParseError:
-    one, other = (reading if isinstance(reading, str) else to_text(reading) for reading in (one, other))
+    one, other = (reading if isinstance(reading, str) else shown(reading) for reading in (one, other))
     return ParseError(_("This could be {one} or {other}. Write the one that you mean.", one=one, other=other))
 
 
@@ -32,10 +38,9 @@ def product(first: Node, *others: Node) -> Node:
 
 class Grammar(ABC):
     def __init__(self, tokens: Sequence[Token]) -> None:
-        self.tokens = [*tokens, END, END]
+        self.tokens = [*with_paired_bars(tokens), END, END]
         self.position = 0
         self.recursion = 0
-        self.in_bars = False
 
     @abstractmethod
     def word(self, token: Token) -> Node:
@@ -66,7 +71,7 @@ class Grammar(ABC):
         if self.accept(kind):
             return
         if self.ahead is END:
-            raise ParseError(_('A closing "{bracket}" is missing. Check the brackets.', bracket=kind))
+            raise ParseError(_('A closing "{bracket}" is missing. Check the brackets.', bracket=kind[0]))
         raise self.unexpected(self.ahead)
 
     def unexpected(self, token: Token) -> ParseError:
@@ -79,9 +84,7 @@ class Grammar(ABC):
             raise too_deep()
         tree = self.expression()
         self.expect("end")
-        if len(self.tokens) > MAX_BRACKETS and _depth(tree) > MAX_DEPTH:
-            raise too_deep()
-        return tree
+        return _shallow(tree) if len(self.tokens) > MAX_DEPTH else tree
 
     def expression(self, above: int = 0) -> Node:
         """As much as is held together by operators that outrank `above`."""
@@ -103,11 +106,7 @@ class Grammar(ABC):
         return left
 
     def rank_ahead(self) -> int:
-        return PRODUCT if self.factor_ahead() else RANKS.get(self.ahead.kind, 0)
-
-    def factor_ahead(self) -> bool:
-        kind = self.ahead.kind
-        return kind in _FACTOR_STARTS or (kind == "|" and not self.in_bars)
+        return PRODUCT if self.ahead.kind in _FACTOR_STARTS else RANKS.get(self.ahead.kind, 0)
 
     def operand(self) -> Node:
         token = self.take()
@@ -128,11 +127,9 @@ class Grammar(ABC):
                 base = entries[0] if len(entries) == 1 else Vector(entries)
             case "[":
                 base = Vector(self.items(self.expression, "]"))
-            case "|":
-                outside, self.in_bars = self.in_bars, True
+            case kind if kind == OPENING_BAR:
                 base = Call("abs", (self.expression(),))
-                self.expect("|")
-                self.in_bars = outside
+                self.expect(CLOSING_BAR)
             case _:
                 raise self.unexpected(token)
         base = self.suffixed(base)
@@ -155,17 +152,16 @@ class Grammar(ABC):
 
     def items(self, item: Callable[[], Item], closing: str) -> tuple[Item, ...]:
         """One or more items with commas between, and the bracket that closes them."""
-        outside, self.in_bars = self.in_bars, False
         found = [item()]
         while self.accept(",") and self.ahead.kind != closing:
             found.append(item())
         self.expect(closing)
-        self.in_bars = outside
         return tuple(found)
 
 
-def _depth(tree: Node) -> int:
-    level, depth = [tree], 0
-    while level:
-        level, depth = [child for node in level for child in children(node)], depth + 1
-    return depth
+def _shallow(tree: Node) -> Node:
+    level = [tree]
+    for _level in range(MAX_DEPTH):
+        if not (level := [child for node in level for child in children(node)]):
+            return tree
+    raise too_deep()

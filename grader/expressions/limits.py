@@ -12,5 +12,8 @@ MAX_DEPTH = 2 * MAX_BRACKETS + 10
 
 def too_deep() -> ParseError:
     return ParseError(
-        _("Brackets, powers or signs are nested too deeply: the limit is {limit} levels. Simplify it.", limit=MAX_BRACKETS)
+        _(
+            "Brackets, powers or signs are nested too deeply: the limit is {limit} levels. Simplify it.",
+            limit=MAX_BRACKETS,
+        )
     )

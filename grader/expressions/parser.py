@@ -4,13 +4,11 @@ import re
 from collections.abc import Sequence
 
 from grader.expressions.errors import ParseError
-from grader.expressions.grammar import Grammar, product
-from grader.expressions.printing import to_text
+from grader.expressions.grammar import Grammar, product, shown
 from grader.expressions.ranks import PRODUCT
 from grader.expressions.tokens import Token, teacher_tokens
 from grader.expressions.tree import Call, Chain, Index, Name, Node, Number, Slice
 
-_MAX_INDEXINGS = 8
 # `[1 -2]` and `[a b]` are two entries in MATLAB and in what NumPy prints, but would be one here.
 _SPACED_LIST = re.compile(r"(?<![\w)\]`])\[\s*-?[\w.]+(?:\s+(?!(?:and|or)\b)-?[\w.]+)+\s*\]")
 
@@ -42,7 +40,7 @@ class _TeacherDialect(Grammar):
             if keyword is not None:
                 keywords[keyword] = value
             elif keywords:
-                raise ParseError(f"In `{token.text}(...)`, put `{to_text(value)}` before the keywords, or give it one.")
+                raise ParseError(f"In `{token.text}(...)`, put `{shown(value)}` before the keywords, or give it one.")
             else:
                 arguments.append(value)
         return Call(token.node.name, tuple(arguments), tuple(keywords.items()))
@@ -55,11 +53,8 @@ class _TeacherDialect(Grammar):
         return None, self.expression()
 
     def suffixed(self, operand: Node) -> Node:
-        indexings = 0
         while not isinstance(operand, Number) and self.accept("["):
-            operand, indexings = Index(operand, self.items(self.index, "]")), indexings + 1
-            if indexings > _MAX_INDEXINGS:
-                raise ParseError("Too many indices follow one another. Write them as one, like m[0, 1].")
+            operand = Index(operand, self.items(self.index, "]"))
         return operand
 
     def index(self) -> Node:
@@ -77,8 +72,8 @@ class _TeacherDialect(Grammar):
         if rest and rest[-1][0] == "/":
             top = rest[-2][1] if len(rest) > 1 else first
             below, factor = rest[-1][1], self.expression(PRODUCT)
-            under = to_text(Chain(top, (("/", product(below, factor)),)))
-            beside = to_text(product(Chain(top, (("/", below),)), factor))
+            under = shown(Chain(top, (("/", product(below, factor)),)))
+            beside = shown(product(Chain(top, (("/", below),)), factor))
             raise ParseError(f"A product after `/` needs brackets. Write `{under}` or `{beside}`.")
 
     def unexpected(self, token: Token) -> ParseError:

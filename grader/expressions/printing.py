@@ -199,7 +199,10 @@ def _product_latex(chain: Chain) -> str:
 
 
 def _call_latex(call: Call) -> str:
-    given = [*map(to_latex, call.arguments), *(f"{name_latex(key)} = {to_latex(value)}" for key, value in call.keywords)]
+    given = [
+        *map(to_latex, call.arguments),
+        *(f"{name_latex(key)} = {to_latex(value)}" for key, value in call.keywords),
+    ]
     inside = ", ".join(given)
     if call.function == "sqrt":
         return rf"\sqrt{{{inside}}}"

@@ -23,7 +23,7 @@ END = Token("end", "")
 
 _QUOTED = re.compile(r"""('[^']*'|"[^"]*"|`[^`]+`|‘[^’]*’|“[^”]*”)""")
 _TOKEN = re.compile(
-    rf"(\s*)(?:(?P<number>{DECIMAL}%?)|(?P<name>[^\W\d][\w\u0300-\u036f]*)|(?P<sign>\*\*|[<>=!]=|&&|\|\||\S))"
+    rf"(\s*)(?:(?P<number>{DECIMAL}%?)|(?P<name>[^\W\d][\w\u0300-\u036f]*)|(?P<sign>\*\*|[<>=!]=|&&|\S))"
 )
 _SYNONYMS = {"**": "^", OPEN: "(", CLOSE: ")"}
 _SIGNS = frozenset(["<=", ">=", "==", "!=", *"+-*/^@<>=()[],:|"])
@@ -35,7 +35,6 @@ _ADVICE = {
     ".": "Call a function by its name alone, as in mean(x), and put a name with a dot in backticks.",
     "\\": "Write plain arithmetic, not LaTeX.",
     "√": "Write sqrt(...).",
-    "||": "Write `or`, or norm(...).",
 }
 
 

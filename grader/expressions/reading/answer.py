@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -10,7 +9,6 @@ from grader.expressions.answers import AnswerForm, Reading, Unreadable
 from grader.expressions.errors import ExpressionError, ParseError
 from grader.expressions.limits import MAX_CHARACTERS
 from grader.expressions.literals import literal
-from grader.expressions.printing import to_text
 from grader.expressions.reading.chains import formula_reading, value_reading
 from grader.expressions.reading.dialect import parse_value
 from grader.expressions.reading.labels import Link, links_of, named_entries, order_in_label, without_labels
@@ -21,6 +19,7 @@ from grader.expressions.tree import Chain, Node, Unary, Vector
 from grader.messages import Message, _
 
 _DECIMAL_OR_FRACTION = re.compile(r"(-?)([0-9]+(?:\.[0-9]+)?)(?:/([1-9][0-9]*))?")
+_SIMPLE_LIST = re.compile(rf"\[{_DECIMAL_OR_FRACTION.pattern}(?:, {_DECIMAL_OR_FRACTION.pattern})*\]")
 _INVISIBLE = "\u200b\u200c\u200d\u2060\ufeff"
 
 
@@ -30,11 +29,15 @@ def read_answer(text: str, form: AnswerForm) -> Reading | Unreadable | None:
     if not typed:
         return None
     if len(typed) > MAX_CHARACTERS and form.kind != "manual":
-        return Unreadable(text, _("The answer is too long: the limit is {limit} characters.", limit=f"{MAX_CHARACTERS:,}"))
+        return Unreadable(
+            text, _("The answer is too long: the limit is {limit} characters.", limit=f"{MAX_CHARACTERS:,}")
+        )
     try:
         match form.kind:
             case "number" if simple := _DECIMAL_OR_FRACTION.fullmatch(typed):
-                return _simple_reading(typed, *simple.groups())
+                return _simple_reading(simple)
+            case "vector" if _SIMPLE_LIST.fullmatch(typed):
+                return _point([_simple_reading(simple) for simple in _DECIMAL_OR_FRACTION.finditer(typed)])
             case "text" | "manual":
                 return Reading(typed, typed)
             case "truth":
@@ -45,11 +48,14 @@ def read_answer(text: str, form: AnswerForm) -> Reading | Unreadable | None:
                 return _mathematical_reading(typed, form)
     except ExpressionError as error:
         reason = error.reason
-        return Unreadable(text, reason if isinstance(reason, Message) else _("This has no value. Write out the result."))
+        return Unreadable(
+            text, reason if isinstance(reason, Message) else _("This has no value. Write out the result.")
+        )
 
 
-def _simple_reading(typed: str, minus: str, top: str, bottom: str | None) -> Reading:
+def _simple_reading(simple: re.Match[str]) -> Reading:
     """Most answers are like `-0.58` or `7/12`. This gives what the grammar would, in a fraction of its time."""
+    typed, minus, top, bottom = simple.group(0, 1, 2, 3)
     number = literal(top)
     tree: Node = Unary("-", number) if minus else number
     value = -number.value if minus else number.value
@@ -64,7 +70,8 @@ def _mathematical_reading(typed: str, form: AnswerForm) -> Reading:
     refuse_hedge(plain)
     links = links_of(plain)
     if form.kind == "vector" and (entries := named_entries(links, form)):
-        number = replace(form, kind="number", names=())
+        mark = form.decimal_mark or ("comma" if ";" in plain else None)
+        number = AnswerForm("number", plain=form.plain, decimal_mark=mark)
         return _point([_chain_reading(entry, number) for entry in entries])
     return _chain_reading(links, form)
 
@@ -92,10 +99,11 @@ def _reordered(tree: Node, order: list[int]) -> Node:
 
 
 def _point(entries: Sequence[Reading]) -> Reading:
-    if any(np.ndim(entry.value) for entry in entries):
+    if any(isinstance(entry.value, np.ndarray) for entry in entries):
         raise ParseError(_("Write the entries as one list, like [1, 2]."))
     tree = Vector(tuple(entry.tree for entry in entries if entry.tree))
     value = np.array([entry.value for entry in entries], dtype=object)
-    last = np.array([(entry.value, *entry.others)[-1] for entry in entries], dtype=object)
-    others = (last,) if any(entry.others for entry in entries) else ()
-    return Reading(to_text(tree), value, tree, all(entry.exact for entry in entries), others)
+    last = [(entry.value, *entry.others)[-1] for entry in entries]
+    others = (np.array(last, dtype=object),) if any(entry.others for entry in entries) else ()
+    shown = f"[{', '.join(entry.shown for entry in entries)}]"
+    return Reading(shown, value, tree, all(entry.exact for entry in entries), others)

@@ -1,7 +1,6 @@
 """A number on its own, as in a cell of a data file."""
 
 import re
-import unicodedata
 
 from gmpy2 import mpq
 
@@ -23,7 +22,7 @@ def read_number(text: str, decimal_mark: DecimalMark | None = None) -> mpq | Non
     if plain := _PLAIN.fullmatch(text):
         value = literal(plain[2]).value
         return -value if plain[1] == "-" else value
-    if not (spelt := _SPELT.fullmatch(unicodedata.normalize("NFKC", plain_signs(text)).strip())):
+    if not (spelt := _SPELT.fullmatch(" ".join(plain_signs(text).split()))):
         return None
     sign, digits, percent, denominator = spelt.groups("")
     try:

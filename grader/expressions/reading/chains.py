@@ -28,7 +28,7 @@ def value_reading(trees: Sequence[Node], form: AnswerForm) -> Reading:
         return answer
     others = [reading for reading in readings if reading is not answer]
     for other in others:
-        if not agrees(other, answer):
+        if not _agrees(other, answer):
             raise _disagreement(answer.shown, other.shown)
     return Reading(answer.shown, answer.value, answer.tree, answer.exact, tuple(other.value for other in others))
 
@@ -44,7 +44,7 @@ def formula_reading(trees: Sequence[Node], form: AnswerForm) -> Reading:
     return Reading(to_text(first), None, first)
 
 
-def agrees(other: Reading, answer: Reading) -> bool:
+def _agrees(other: Reading, answer: Reading) -> bool:
     """Whether each entry is within 1% of the answer's, or off by less than one unit of its own last digit."""
     if np.squeeze(other.value).shape != np.squeeze(answer.value).shape:
         return False
@@ -87,7 +87,7 @@ def _answering_link(readings: Sequence[Reading]) -> Reading:
 
 
 def _is_arithmetic_on_decimals(node: Node) -> bool:
-    return not signed_number(node) and any(isinstance(part, Number) and part.decimal for part in walk(node))
+    return not signed_number(node) and any(isinstance(part, Number) and "." in part.text for part in walk(node))
 
 
 def _samples(formula: Node, names: Sequence[str]) -> Iterator[tuple[int, Any]]:

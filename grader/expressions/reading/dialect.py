@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from grader.expressions.answers import AnswerForm
+from grader.expressions.bars import OPENING_BAR
 from grader.expressions.characters import OPEN
 from grader.expressions.errors import ParseError
-from grader.expressions.grammar import Grammar, ambiguous, product
-from grader.expressions.printing import to_text
+from grader.expressions.grammar import Grammar, ambiguous, product, shown
 from grader.expressions.ranks import SIGN
 from grader.expressions.reading.lexer import student_tokens
 from grader.expressions.reading.punctuation import punctuated
@@ -43,9 +43,9 @@ class _StudentDialect(Grammar):
         if name == "log" and base is None and self.accept("_"):
             base = self.log_base()
         power = self.function_power() if self.accept("^") else None
-        if power is not None and to_text(power) == "-1":
+        if power is not None and shown(power) == "-1":
             if "a" + name not in FUNCTIONS:
-                raise ambiguous(f"1/{name}(…)", f"({name})⁻¹")
+                raise ambiguous(f"1/{name}(…)", f"{name}⁻¹(…)")
             name, power = "a" + name, None
         arguments = self.items(self.expression, ")") if self.accept("(") else (self.bare_argument(name),)
         call = _call(name, arguments if base is None else (*arguments, base))
@@ -90,7 +90,7 @@ class _StudentDialect(Grammar):
     def bare_argument(self, name: str) -> Node:
         """The `2x` of `sin 2x`: a product of numbers and names, which a sign or another function ends."""
         first = self.ahead
-        if first.kind not in ("number", "name", "function", "[", "|", "-"):
+        if first.kind not in ("number", "name", "function", "[", OPENING_BAR, "-"):
             raise ParseError(_('"{name}" needs a value in brackets, as in {name}(2).', name=name))
         factors = [self.expression(SIGN)]
         if first.kind not in ("number", "name", "-"):
@@ -102,11 +102,11 @@ class _StudentDialect(Grammar):
                 inside = Call(name, (product(*factors, factor),))
                 raise ambiguous(inside, product(Call(name, (product(*factors),)), factor))
             factors.append(self.expression(SIGN))
-        argument, divisor = product(*factors), self.tokens[self.position + 1]
-        if first.spaced and self.ahead.kind == "/" and not self.ahead.spaced and isinstance(divisor.node, Number):
-            inside = Call(name, (Chain(argument, (("/", divisor.node),)),))
-            if divisor.kind == "number":
-                raise ambiguous(inside, Chain(Call(name, (argument,)), (("/", divisor.node),)))
+        argument, after_sign = product(*factors), self.tokens[self.position + 1]
+        divisor = after_sign.node if after_sign.kind == "number" else None
+        if first.spaced and self.ahead.kind == "/" and not self.ahead.spaced and divisor:
+            inside = Call(name, (Chain(argument, (("/", divisor),)),))
+            raise ambiguous(inside, Chain(Call(name, (argument,)), (("/", divisor),)))
         return argument
 
     def suffixed(self, operand: Node) -> Node:
@@ -130,7 +130,7 @@ class _StudentDialect(Grammar):
             and (not by_layout or (fraction[3].kind == ")" and int(fraction[0].text) < int(fraction[2].text)))
         ):
             part = f"{fraction[0].text}/{fraction[2].text}"
-            raise ambiguous(f"({previous.text} + {part})", f"{previous.text}*{part}")
+            raise ambiguous(f"({previous.text} + {part})", f"{previous.text}*({part})")
         if following.kind == "number":
             raise ParseError(
                 _(

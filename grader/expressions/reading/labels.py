@@ -10,6 +10,7 @@ from grader.expressions.errors import ParseError
 from grader.expressions.names import canonical
 from grader.expressions.reading.dialect import names_of
 from grader.expressions.reading.lexer import student_tokens
+from grader.expressions.reading.punctuation import several_answers
 from grader.expressions.reading.spelling import quoted
 from grader.expressions.reading.vocabulary import NAME_END
 from grader.expressions.tree import Constant
@@ -20,11 +21,12 @@ _HIDDEN = "\0"
 _BRACKET = rf"[(\[{{]{_HIDDEN}*[)\]}}]"
 _RELATION = re.compile(r"\s*([=≈:][=≈:\s]*)")
 _RAISED = re.compile(rf"\^\s*(?:{OPEN}[^{CLOSE}]*{CLOSE}|\{{[^}}]*\}}|\([^)]*\)|[\w*]+)")
-_DECORATION = re.compile(rf"{_BRACKET}|[|'\"{NAME_END}\u0300-\u036f]|\*\s*$")
+_DECORATION = re.compile(rf"{_BRACKET}|[|‖'\"{NAME_END}\u0300-\u036f]|\*\s*$")
 _WORDS = r"[∇∂]*\s*(?:[^\W\d]|∂)(?:[\w∇∂\s]|-(?=[^\W\d]{3}))*+"
 _NAME_OR_DERIVATIVE = re.compile(rf"{_WORDS}|[d∂][\w\s]*+/\s*[d∂][\w∂\s]+")
 _DENIAL = re.compile(r"\b(?:not|isnt|less|greater)\b|不$|[大小][于於]", re.IGNORECASE)
 _BETWEEN_ENTRIES = re.compile(r"[,;\n]\s*(?:and\s|和)?|\sand\s|和")
+_SECOND_LABEL = re.compile(r"[,;]\s*[^\W\d]")
 _SPACE = re.compile(r"\s")
 _OF_PARAMETER = re.compile(r"^(?:.*/\s*[d∂]|[d∂∇Δ]_?|grad[_\s]*|new[_\s]*)|[_\s]*(?:new|hat|opt|star)$")
 
@@ -68,6 +70,8 @@ def without_labels(links: Sequence[Link], form: AnswerForm) -> tuple[list[str], 
     count = next(at for at, link in enumerate(links) if not link.relation or not _is_label(link, form))
     if any(link.relation == ":" for link in links[count:]):
         raise ParseError(_("Write only the answer, with no sentence or ratio. A fraction is written like 1/3."))
+    if any(_SECOND_LABEL.search(outline(link.text)) for link in links[count:-1]):
+        raise several_answers()
     return [link.text for link in links[:count]], [link.text for link in links[count:]]
 
 
@@ -118,7 +122,10 @@ def order_of(labels: Sequence[str], names: Sequence[str]) -> list[int] | None:
 
 def order_in_label(labels: Sequence[str], names: Sequence[str]) -> list[int] | None:
     """The same for a label that lists the parameters, as in `(b, w) = (1, 2)`."""
-    return order_of(_listed_names(labels[-1]), names) if labels and names else None
+    if not labels or not names:
+        return None
+    listed = _listed_names(labels[-1])
+    return order_of(listed if len(listed) > 1 else listed[0].split(), names)
 
 
 def named_entries(links: Sequence[Link], form: AnswerForm) -> list[list[Link]] | None:

@@ -17,7 +17,9 @@ _MATRICES = {"matrix", "pmatrix", "bmatrix", "Bmatrix", "smallmatrix", "array"}
 _LINES = {"equation", "align", "aligned", "gather", "gathered", "split", "cases", "math", "displaymath"}
 _FRACTIONS = {"frac", "dfrac", "tfrac", "cfrac", "nicefrac", "sfrac"}
 _ACCENTS = ACCENTS | {"widehat": ACCENTS["hat"], "overline": ACCENTS["bar"], "widetilde": ACCENTS["tilde"]}
-_STYLE = re.compile(r"text(?:rm|bf|it|normal|tt)?|math(?:rm|bf|it|sf|cal|tt|bb)|operatorname|boxed|[fm]box|bm|boldsymbol|vec")
+_STYLE = re.compile(
+    r"text(?:rm|bf|it|normal|tt)?|math(?:rm|bf|it|sf|cal|tt|bb)|operatorname|boxed|[fm]box|bm|boldsymbol|vec"
+)
 _SIGNS = {
     **{name: name for name in FUNCTIONS},
     **GREEK,
@@ -48,7 +50,6 @@ _SIGNS = {
 _REWRITES = [
     (re.compile(pattern, re.DOTALL), plain)
     for pattern, plain in [
-        (r"(?<=[0-9])\{([,.])\}(?=[0-9])", r"\1"),
         (r"(?<=[0-9]),\\!\s*(?=[0-9]{3})", "'"),
         (r"\\(?:left|right)\s*\.", ""),
         (r"\\left\s*(?:\||\\l?vert)", r"\\lvert "),
@@ -67,8 +68,19 @@ def from_latex(text: str) -> str:
     return _Converter(text).until(None).replace(_CELL, "&").replace(_ROW, "\n")
 
 
+def _unknown(command: str) -> ParseError:
+    return ParseError(_('The LaTeX "{command}" cannot be read. Write it as plain arithmetic.', command=command))
+
+
 def _grouped(text: str) -> str:
     return OPEN + text + CLOSE
+
+
+def _root(degree: str, under: str) -> str:
+    """A negative number has an odd root, though it has no fractional power."""
+    if re.fullmatch("[0-9]*[13579]", degree) and re.fullmatch("-[0-9.]+", under):
+        return _grouped("-" + _root(degree, under[1:]))
+    return _grouped(f"{_grouped(under)}^{_grouped('1/' + _grouped(degree))}")
 
 
 class _Converter:
@@ -122,23 +134,21 @@ class _Converter:
             if self.peek() != "[":
                 return "√" + _grouped(self.argument())
             self.waiting.pop()
-            degree = self.until("]")
-            return _grouped(f"{_grouped(self.argument())}^{_grouped('1/' + _grouped(degree))}")
+            return _root(self.until("]").strip(), self.argument().strip())
         if name in _ACCENTS:
             marked = self.argument().strip()
             return marked[:1] + _ACCENTS[name] + marked[1:]
         if _STYLE.fullmatch(name):
             return self.argument()
         if name not in _SIGNS:
-            raise ParseError(_('The LaTeX command "{command}" is not known. Write it without.', command="\\" + name))
-        if name in GREEK and self.waiting[-2:] and self.waiting[-1] == " " and self.waiting[-2:][0].isalpha():
+            raise _unknown("\\" + name)
+        if name in GREEK and len(self.waiting) > 1 and self.waiting[-1] == " " and self.waiting[-2].isalpha():
             self.waiting.pop()  # it only ends the command's name
         return _SIGNS[name]
 
     def environment(self, name: str) -> str:
         if name.rstrip("*") not in _MATRICES | _LINES:
-            command = rf"\begin{{{name}}}"
-            raise ParseError(_('The LaTeX command "{command}" is not known. Write it without.', command=command))
+            raise _unknown(rf"\begin{{{name}}}")
         body = self.until(rf"\end{{{name}}}")
         rows = [row.split(_CELL) for row in body.split(_ROW) if row.strip()]
         if name.rstrip("*") in _LINES:

@@ -14,7 +14,7 @@ from grader.messages import _
 _SPACE = re.compile(rf"[\s{NAME_END}]*")
 _DIGITS = re.compile(r"\.?[0-9](?:[0-9.]|'(?=[0-9]))*(?:[eE][-+]?[0-9]+| [eE][-+]?[0-9]+(?![\w.(]))?(?: ?%)?")
 _WORD = re.compile(r"[^\W\d][\w\u0300-\u036f]*")
-_TIMES = re.compile(r"[xX](?=\s*\.?[0-9])")
+_TIMES = re.compile(r"(?<!(?<![0-9.,])0)[xX](?=\s*\.?[0-9])")
 _TRANSPOSE = re.compile(rf"\^\s*(?:[Tt⊤]|[({{{OPEN}]\s*[Tt⊤]\s*[)}}{CLOSE}])|\.?T(?!\w)|'")
 _BASE = re.compile(rf"_([0-9]+(?:\.[0-9]+)?)|([0-9]+)(?=\s*[(\[{{{OPEN}]|\s+(?!l[no])[\w.√])")
 _BASE_OR_FACTOR = re.compile(r"(2|10)([^\W\d]\w*)")
@@ -58,7 +58,7 @@ def _token(text: str, start: int, previous: str, names: Vocabulary) -> tuple[Tok
         return Token(_KINDS[sign], sign), start + len(sign)
     token, end = names.longest(text, start)
     if token is None:
-        if previous in OPERAND_ENDS and _TIMES.match(text, start):
+        if previous in OPERAND_ENDS and not names.variables and _TIMES.match(text, start):
             return Token("*", sign), start + 1
         raise _unknown(text, start, names)
     if token.kind != "function":
@@ -99,4 +99,6 @@ def _unknown(text: str, start: int, names: Vocabulary) -> ParseError:
                 variables=", ".join(names.variables),
             )
         )
-    return ParseError(_('"{name}" is not a number or a known function. Leave out words, units and variables.', name=seen))
+    return ParseError(
+        _('"{name}" is not a number or a known function. Leave out words, units and variables.', name=seen)
+    )

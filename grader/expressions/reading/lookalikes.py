@@ -12,6 +12,7 @@ _SIMPLE = r"-?[0-9]+(?:[.,/][0-9]+)?%?"
 _LOST_EXPONENT = re.compile(r"(-?[0-9]+[.,][0-9]+)\s*[*xX]\s*10-([0-9]+)")
 _RAISED_POINT = re.compile(r"-?0\*([0-9]{2,})")
 _RECURRING = re.compile(r"-?[0-9]+[.,]\([0-9]+\)")
+_BROKEN_EXPONENT = re.compile(r"(-?(?:1|[0-9]*\.[0-9]+))e(?:(?: ([-+]) ?|([-+]) )([0-9]+))?")
 _ASIDE = re.compile(rf"({_SIMPLE})\s+\(({_SIMPLE})\)")
 
 
@@ -25,6 +26,9 @@ def refuse_lookalike(value: str) -> None:
         raise ambiguous(f"{found[1]}*10^-{found[2]}", f"({found[1]}*10) - {found[2]}")
     if found := _RAISED_POINT.fullmatch(value):
         raise ambiguous(value.replace("*", "."), "0")
+    if found := _BROKEN_EXPONENT.fullmatch(value):
+        exponent = (found[2] or found[3]) + found[4] if found[4] else "…"
+        raise ambiguous(f"{found[1]}e{exponent}", value.replace("e", "*e"))
     if _RECURRING.fullmatch(value):
         raise ParseError(_("Write a recurring decimal as a fraction, or round it."))
     if (found := _ASIDE.fullmatch(value)) and _restates(found[1], found[2]):

@@ -132,7 +132,8 @@ class _Punctuator:
         lines = _split(items, lambda at: items[at].kind == ";")
         rows_asked = self.form.kind == "matrix" and not in_list and not bracket.function
         if len(lines) > 1 and not rows_asked and not _has(items, ",", unless=_tight):
-            return [_split_at_spaces(line, _numbers_meet) for line in lines], mark or "comma"
+            cells = [_split_at_spaces(line, _numbers_meet) for line in lines]
+            return cells if len(set(map(len, cells))) == 1 else [[line] for line in lines], mark or "comma"
         by_space = _operands_meet if self.lists_asked and not bracket.function else _numbers_meet
         decimal_commas = not _has(items, ",", unless=_tight) and any(_numbers_meet(items, n) for n in range(len(items)))
         return [
@@ -232,11 +233,11 @@ def _with_numbers(items: _Items, mark: DecimalMark | None) -> Iterator[_Item]:
         if item.kind != "digits":
             yield item
             continue
-        text = item.text
+        text, is_exponent = item.text, at > 1 and items[at - 2].kind == "^"
         while at < len(items) and "e" not in text.lower():
             if _tight(items, at):
                 text, at = f"{text},{items[at + 1].text}", at + 2
-            elif items[at].kind == "digits" and items[at].spaced and _continues(text, items[at].text):
+            elif not is_exponent and _continues(text, items[at : at + 3]):
                 text, at = f"{text} {items[at].text}", at + 1
             else:
                 break
@@ -244,8 +245,14 @@ def _with_numbers(items: _Items, mark: DecimalMark | None) -> Iterator[_Item]:
         yield Token("number", number.text, item.spaced, number)
 
 
-def _continues(digits: str, more: str) -> bool:
-    return bool(re.match("[0-9]{3}", more) or re.search("[.,][0-9]{3}(?: [0-9]{3})*$", digits))
+def _continues(digits: str, following: _Items) -> bool:
+    """Whether a space only parts groups of digits, as in `1 000` and `3.141 59` but not `1 125/300`."""
+    more = following[0]
+    if more.kind != "digits" or not more.spaced:
+        return False
+    if re.fullmatch("[1-9][0-9]{2}/[0-9]{3,}", "".join(item.text for item in following)):
+        return False
+    return bool(re.match("[0-9]{3}", more.text) or re.fullmatch("[0-9]*[.,][0-9]{3}(?: [0-9]{3})*", digits))
 
 
 def _wrapped(bracket: _Bracket, tokens: list[Token]) -> list[Token]:

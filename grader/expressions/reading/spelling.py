@@ -10,20 +10,26 @@ from grader.expressions.reading.vocabulary import NAME_END
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1f]")
 _VULGAR = re.compile("((?<![\\w.,^])[0-9]+)?([¼-¾⅐-⅞])")
 _LOWERED = re.compile("[₀-₉ₐ-ₜᵢ-ᵥⱼ]+")
-_WRAPPED = re.compile(r"""(\*\*|__|`+|"|')(.+)\1""", re.DOTALL)
-_ROUNDING = r"(?:to )?[0-9]+ ?(?:d\.? ?p|s\.? ?f|sig\.? ?figs?|decimals?|decimal places?|significant (?:figures|digits))\.?"
+_WRAPPED = re.compile(r"""(\*\*|__|`{1,3}|"|')(.+)\1""", re.DOTALL)
+_ROUNDING = (
+    r"(?:to )?[0-9]+ ?(?:d\.? ?p|s\.? ?f|sig\.? ?figs?|decimals?|decimal places?|significant (?:figures|digits))\.?"
+)
 _REWRITES = [
     (re.compile(pattern, re.IGNORECASE), plain)
     for pattern, plain in [
+        (r"(?<=[0-9])\{([,.])\}(?=[0-9])", r"\1"),
+        (r"^'(?=[-0-9])", ""),  # what keeps a fraction from becoming a date in a spreadsheet
         (r"(?<=[0-9])。(?=[0-9])", "."),  # what a Chinese keyboard gives for the point
         (r"(?<=[.,][0-9]{3})([0-9]{0,30})\.{3,6}(?![0-9.])", r"\1"),
         (rf"\((?:approx\w*\.?|rounded|{_ROUNDING}|[保精][留确][^()]{{1,12}})\)|(?<= ){_ROUNDING}$|左右", ""),
-        (r"(?<![.\s])\s*[.。;,]\s*$", ""),
+        (r"(?<![.\s])\s*+[.。;]\s*$|(?<=[^0-9]),$", ""),
+        (r"([./][0-9]+),$", r"\1"),
         (r"(?<![a-z])(?:approx(?:imately|\.)?|about|around|roughly|circa|ca\.)(?![a-z])|~=|[~≃≅≒≐∼〜]", "≈"),
         (r"大?[约約](?:等[于於]|[为為是])?", "≈"),
         (r"(?<![a-z])(?:is|equals)(?![a-z])|[是为為]|等[于於]|:=|^答案?(?=\s*[-0-9(\[])", ":"),
         (r"(?<=\S)\s*\(\s*([=≈][^()]+)\)\s*$", r" \1"),
         (r"\b(?:np|numpy|math|torch)\.(?=[a-z])|\b(?:array|tensor|vector|matrix|float(?:32|64)?)(?=\()", ""),
+        (r"(?<![\w ])%(?=pi|e)", ""),
         (r"根[号號]", "√"),
         (r"[负負](?=[0-9])", "-"),
         (r"[⟨〈](.*)[⟩〉]|(?<![^=\s])<([^<>]*,[^<>]*)>", r"[\1\2]"),

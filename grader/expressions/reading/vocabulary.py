@@ -4,6 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from grader.expressions.characters import OPEN
 from grader.expressions.functions import STUDENT_FUNCTIONS
 from grader.expressions.names import ACCENTS, GREEK, canonical
 from grader.expressions.tokens import Token
@@ -21,7 +22,7 @@ FUNCTIONS = {
     "arctg": "atan",
     "cosec": "csc",
 }
-_SIGNS = GREEK | ACCENTS | {"lam": GREEK["lambda"]}
+_SIGNS = GREEK | ACCENTS | {"lam": GREEK["lambda"], "eps": GREEK["epsilon"]}
 _SYLLABLE = re.compile("|".join(sorted(_SIGNS, key=len, reverse=True)) + "|.", re.DOTALL)
 _WHOLE = "(?![0-9_\u0300-\u036f])"
 _ANY_CASE = re.IGNORECASE | re.ASCII
@@ -38,7 +39,7 @@ class Vocabulary:
         folded = [canonical(name).lower() for name in self.variables]
         self.entries: list[Entry] = [
             *(_variable(name, re.NOFLAG) for name in self.variables),
-            *((re.compile(spelt, _ANY_CASE), Token("function", name)) for spelt, name in functions.items()),
+            *(_function(spelt, name, self.variables) for spelt, name in functions.items()),
             (re.compile("(?:pi|π)" + _WHOLE, _ANY_CASE), Token("name", "pi", node=Constant("pi"))),
             (re.compile("e" + _WHOLE), Token("name", "e", node=Constant("e"))),
             # A phone capitalises the first letter, and a capital I looks just like a small L.
@@ -65,7 +66,17 @@ def vocabulary(variables: tuple[str, ...] | None) -> Vocabulary:
     return Vocabulary(variables)
 
 
+def _function(spelt: str, name: str, variables: tuple[str, ...]) -> Entry:
+    """Where `l` and `g` are variables, `lg` is their product unless an argument follows."""
+    argument = rf"(?=\s*[\w(\[{{|√{OPEN}])" if set(spelt) <= set(variables) else ""
+    return re.compile(spelt + argument, _ANY_CASE), Token("function", name)
+
+
 def _variable(name: str, flags: re.RegexFlag) -> Entry:
-    syllables = _SYLLABLE.findall(unicodedata.normalize("NFKD", canonical(name) or name))
-    spellings = (f"(?:{part}|{_SIGNS[part]})" if part in _SIGNS else re.escape(part) for part in syllables)
-    return re.compile("_?".join(spellings) + "_?" * name.endswith("_") + _WHOLE, flags), Token("name", name, node=Name(name))
+    syllables = _SYLLABLE.findall(unicodedata.normalize("NFKD", "_".join(map(canonical, name.split("_")))))
+    spellings = (
+        f"(?:{part}|{_SIGNS[part]})" if part in _SIGNS else re.escape(part) for part in syllables if part != "_"
+    )
+    return re.compile("_?".join(spellings) + "_?" * name.endswith("_") + _WHOLE, flags), Token(
+        "name", name, node=Name(name)
+    )

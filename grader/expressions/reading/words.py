@@ -8,11 +8,15 @@ from grader.expressions.answers import Reading
 from grader.expressions.errors import ParseError
 from grader.messages import _
 
-_YES = "yes y true t 1 correct right ja wahr oui vrai si sí 是 是的 对 對 对的 正确 正確 真 会 能 可以 √ ✓ ✔ ✅"
-_NO = "no n false f 0 incorrect wrong nein falsch non faux 否 不 不是 错 錯 错的 不对 不對 错误 錯誤 不正确 假 不会 不能 不可以 × ✗ ✘ ❌"
+_YES = "yes y true t 1 correct right ja wahr oui vrai si sí √ ✓ ✔ ✅"
+_NO = "no n false f 0 incorrect wrong nein falsch non faux × ✗ ✘ ❌"
+_YES += " 是 是的 对 對 对的 正确 正確 真 会 能 可以"
+_NO += " 否 不 不是 错 錯 错的 不对 不對 错误 錯誤 不正确 假 不会 不能 不可以"
 _TRUTHS = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
 
-_INTRODUCTION = re.compile(r"^(?:(?:the )?(?:answers?|ans|options?|choices?)\b(?: is| are)?|答案?[是为]?|选[择项]?)\s*[:=]?", re.I)
+_INTRODUCTION = re.compile(
+    r"^(?:(?:the )?(?:answers?|ans|options?|choices?)\b(?: is| are)?|答案?[是为]?|选[择项]?)\s*[:=]?", re.I
+)
 _STYLE = re.compile(r"\\(?:text|math)[a-z]*|\\boxed")
 _AROUND = " \t\r\n.。!*`$'\"“”‘’()[]{}【】\ufe0f\u200b\ufeff"
 _BETWEEN = re.compile(r"[\s,;、&+和与及]+")
@@ -33,7 +37,9 @@ def truth_reading(text: str) -> Reading:
 def choice_reading(text: str, labels: Sequence[str]) -> Reading:
     chosen = [_label(text, labels) or _label(_bare(text), labels)]
     if None in chosen:
-        words = [word for part in _BETWEEN.split(_bare(text)) if (word := part.strip(_AROUND)) and word.lower() != "and"]
+        words = [
+            word for part in _BETWEEN.split(_bare(text)) if (word := part.strip(_AROUND)) and word.lower() != "and"
+        ]
         if len(words) == 1 and all(len(label) == 1 for label in labels):
             words = [letter for letter in words[0] if letter not in "()[]"]
         chosen = [_label(word, labels) for word in words]
