@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from grader.messages.faults import UsageError
+from grader.messages.faults import SpecError, UsageError
 from grader.messages.terminal import printable
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -50,6 +50,10 @@ def refusing() -> Iterator[None]:
     except UsageError as error:
         for line in error.lines():
             say(line)
+        if isinstance(error, SpecError):
+            from grader.reports.github import annotate
+
+            annotate(error.findings)
         raise typer.Exit(2) from error
     except BrokenPipeError:
         raise

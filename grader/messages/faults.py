@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+Level = Literal["error", "warning"]
+
 
 class UsageError(Exception):
     """The work cannot start. The message says what was seen and what to do."""
@@ -22,7 +24,7 @@ class Finding:
     message: str
     code: str = "invalid"
     question: str | None = None
-    level: Literal["error", "warning"] = "error"
+    level: Level = "error"
 
     def __str__(self) -> str:
         return f"{self.file}:{self.line}: {self.message}"

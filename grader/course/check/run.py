@@ -1,0 +1,123 @@
+"""Every finding for a spec or a folder, on the one variant or on a hundred drawn ones."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from grader.course.check.expect import expect_findings
+from grader.course.check.ranges import range_findings
+from grader.course.check.separation import separation_findings
+from grader.course.check.statistics import statistic_findings
+from grader.course.draws import draw_given, draw_variant
+from grader.course.loading import load_each
+from grader.expressions.errors import EvaluationError
+from grader.marking.question import KeyedQuestion
+from grader.messages.faults import Finding, SpecError
+from grader.solver import Problem, Solution
+
+VARIANTS_TRIED = 100
+_SEED = "check"
+# The share of variants that must have a weakness for it to be reported. Redrawing avoids a mistake that seldom passes.
+_REPORTED_FROM = {"mistake-passes": 0.9, "mistakes-collide": 0.5}
+
+
+@dataclass(frozen=True, slots=True)
+class Tried:
+    """How the draws of one exercise fared. `distinct` counts among the usable ones."""
+
+    exercise: str
+    tried: int
+    usable: int
+    distinct: int
+
+
+@dataclass(frozen=True, slots=True)
+class Checked:
+    findings: tuple[Finding, ...]
+    variants: tuple[Tried, ...]
+
+    def count(self, level: str) -> int:
+        return sum(finding.level == level for finding in self.findings)
+
+
+def check_exercises(path: Path) -> Checked:
+    findings: list[Finding] = []
+    variants = []
+    for problem in load_each(path, findings.extend):
+        findings += statistic_findings(problem)
+        if problem.draws:
+            usable = _usable(problem)
+            distinct = {tuple(solution.given.values()): solution for solution in usable}
+            variants.append(Tried(problem.exercise.id, VARIANTS_TRIED, len(usable), len(distinct)))
+            findings += _of_variants(problem, list(distinct.values()))
+        else:
+            solution = problem.solution()
+            findings += _of_solution(solution, advise=True)
+            if not solution.meets_requirements():
+                message = "`require` is not met, and there is no draw to try again. Mend the numbers or the condition."
+                findings.append(problem.exercise.finding(("require",), message))
+    return Checked(tuple(sorted(dict.fromkeys(findings), key=lambda found: (found.file, found.line))), tuple(variants))
+
+
+def _usable(problem: Problem) -> list[Solution]:
+    usable = []
+    for student in range(VARIANTS_TRIED):
+        solution = problem.solution(draw_given(problem, _SEED, str(student)))
+        try:
+            if solution.meets_requirements() and solution.keys():
+                usable.append(solution)
+        except SpecError:
+            continue
+    return usable
+
+
+def _of_variants(problem: Problem, solutions: list[Solution]) -> Iterator[Finding]:
+    try:
+        solutions = solutions or [problem.solution(draw_variant(problem, _SEED, ""))]
+    except SpecError as error:
+        yield from error.findings
+        return
+    first: dict[tuple[str, int, str | None], Finding] = {}
+    counts = Counter[tuple[str, int, str | None]]()
+    for solution in solutions:
+        kinds = {(found.code, found.line, found.question): found for found in _of_solution(solution, advise=False)}
+        first = kinds | first
+        counts.update(kinds.keys())
+    for kind, finding in first.items():
+        if counts[kind] >= _REPORTED_FROM.get(finding.code, 0) * len(solutions):
+            yield replace(finding, message=f"in {counts[kind]} of {len(solutions)} variants, {finding.message}")
+
+
+def _of_solution(solution: Solution, *, advise: bool) -> Iterator[Finding]:
+    yield from _unshowable(solution)
+    for question in solution.problem.exercise.spec.questions:
+        if question.variables:
+            yield from range_findings(solution, question)
+        try:
+            asked = KeyedQuestion(solution, question) if question.ask else None
+        except SpecError as error:
+            yield from error.findings
+            continue
+        if asked:
+            yield from expect_findings(asked)
+            yield from separation_findings(asked, advise=advise)
+            yield from _valueless_mistakes(asked)
+
+
+def _unshowable(solution: Solution) -> Iterator[Finding]:
+    """Each `{{ }}` that has no value."""
+    for path, written in solution.problem.written:
+        if path[-1] in ("text", "prompt") or "choices" in path:
+            try:
+                solution.value(written)
+            except EvaluationError as error:
+                yield solution.problem.exercise.finding(path, f"`{written.text.strip()}` cannot be shown. {error}")
+
+
+def _valueless_mistakes(asked: KeyedQuestion) -> Iterator[Finding]:
+    problem, solved = asked.solution.problem, {diagnosis.id for diagnosis, _ in asked.mistaken}
+    for position, own in enumerate(asked.question.mistakes):
+        if own.id not in solved:
+            message = f"the mistake `{own.id}` has no value of the key's type, so it is never found. Mend its `ask`."
+            yield problem.finding(asked.question.id, message, "no-key", at=("mistakes", position, "ask"))

@@ -1,0 +1,100 @@
+"""Questions that cannot tell right from wrong, or one mistake from another, and a way out of each."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+
+from gmpy2 import mpq
+
+from grader.expressions.display import decimal_text
+from grader.expressions.literals import literal
+from grader.expressions.printing import to_text
+from grader.expressions.tree import Call, Node, Number, rebuilt, walk
+from grader.marking.question import KeyedQuestion
+from grader.marking.targets import NumberTarget
+from grader.marking.weaknesses import colliding_mistakes, lands_on, passing_mistakes, zero_passes
+from grader.messages.faults import Finding, SpecError
+from grader.solver import Problem
+from grader.solver.functions import OWN_KEYWORDS
+from grader.specs import Expression, Tolerance
+
+_NUDGES = tuple(map(mpq, ("1/2", "-1/2", "1/4", "-1/4", "1", "-1", "3/10", "2")))
+_MOST_DIGITS = 8
+# Each point that is tried solves every mistake again, which is only worth it for what is done by hand.
+_MOST_BY_HAND = 30
+
+
+def separation_findings(asked: KeyedQuestion, *, advise: bool) -> Iterator[Finding]:
+    def warning(code: str, message: str) -> Finding:
+        return asked.solution.problem.finding(asked.question.id, message, code, level="warning")
+
+    @cache
+    def way_out() -> str:
+        nearby = _nearby_ask(asked) if advise else None
+        return f"They separate at `{nearby}`." if nearby else "Change the numbers, or the count of rows."
+
+    name = asked.question.id
+    if passing := list(passing_mistakes(asked)):
+        digits = _separating_digits(asked, passing)
+        fix = f"`tolerance: {{sigfigs: {digits}}}` tells them apart." if digits else way_out()
+        yield warning("mistake-passes", f"question `{name}` gives the mark to {_listed(passing)} as to the key. {fix}")
+    for group in colliding_mistakes(asked):
+        yield warning("mistakes-collide", f"in question `{name}`, {_listed(group)} give one value. {way_out()}")
+    if zero_passes(asked):
+        key = decimal_text(asked.key.value, 3)
+        yield warning(
+            "zero-passes", f"0 passes in question `{name}`, whose key is {key}. Use `tolerance: {{sigfigs: 3}}`."
+        )
+
+
+def _listed(ids: list[str]) -> str:
+    *others, last = (f"`{name}`" for name in ids)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def _separating_digits(asked: KeyedQuestion, passing: list[str]) -> int | None:
+    if not isinstance(asked.target, NumberTarget):
+        return None
+    mistaken = [value for diagnosis, value in asked.mistaken if diagnosis.id in passing]
+    for digits in range(3, _MOST_DIGITS + 1):
+        tighter = NumberTarget(asked.key.value, Tolerance.model_construct(sigfigs=digits), exact=asked.key.exact)
+        if not any(lands_on(value, tighter) for value in mistaken):
+            return digits
+    return None
+
+
+def _nearby_ask(asked: KeyedQuestion) -> str | None:
+    """The question at a point close by, where no mistake passes and no two collide."""
+    question, exercise = asked.question, asked.solution.problem.exercise
+    assert question.ask
+    calls = [node for node in walk(question.ask.tree) if isinstance(node, Call) and node.function in OWN_KEYWORDS]
+    points = (node for call in calls for point in call.arguments[:1] for node in walk(point))
+    number = next((node for node in points if isinstance(node, Number)), None)
+    if number is None or not _is_by_hand(asked, calls):
+        return None
+    for nudged in (number.value + nudge for nudge in _NUDGES):
+        if nudged < 0:
+            continue
+        tree = _with_point(question.ask.tree, number, literal(decimal_text(nudged, 12)))
+        moved = question.model_copy(update={"ask": Expression(to_text(tree), tree)})
+        questions = tuple(moved if other is question else other for other in exercise.spec.questions)
+        try:
+            problem = Problem(replace(exercise, spec=exercise.spec.model_copy(update={"questions": questions})))
+            tried = KeyedQuestion(problem.solution(), moved)
+        except SpecError:
+            continue
+        if not any(passing_mistakes(tried)) and not colliding_mistakes(tried):
+            return to_text(tree)
+    return None
+
+
+def _is_by_hand(asked: KeyedQuestion, calls: list[Call]) -> bool:
+    steps = [given for call in calls for key, given in call.keywords if key == "steps"]
+    columns = asked.solution.problem.exercise.columns.values()
+    return all(isinstance(given, Number) and given.value <= _MOST_BY_HAND for given in steps) and all(
+        len(cells) <= _MOST_BY_HAND for cells in columns if isinstance(cells, tuple)
+    )
+
+
+def _with_point(node: Node, old: Number, new: Number) -> Node:
+    return new if node is old else rebuilt(node, lambda child: _with_point(child, old, new))

@@ -1,0 +1,60 @@
+"""Statistics of the training data that a keyword would silently recompute on other data."""
+
+from collections.abc import Collection, Iterator
+
+from grader.expressions.printing import to_text
+from grader.expressions.tree import Call, Name, Node, Vector, children, walk
+from grader.messages.faults import Finding
+from grader.solver import Problem
+from grader.solver.functions import OWN_KEYWORDS
+from grader.solver.layout import FORMULA, MODEL, SETTINGS
+
+_STATISTICS = ("mean", "sum", "var", "std", "min", "max", "norm", "corr")
+
+
+def statistic_findings(problem: Problem) -> Iterator[Finding]:
+    for path, written in problem.written:
+        question = problem.exercise.spec.questions[int(path[1])].id if path[0] == "questions" else None
+        for call in walk(problem.bound(written)):
+            if isinstance(call, Call) and (found := next(_recomputed(problem, call), None)):
+                name, statistic = found
+                fix = (
+                    f"To keep it, add `{name}={name}`." if name else "To keep it, name it under `let`, and add `mu=mu`."
+                )
+                message = f"`{to_text(statistic)}` is computed again on the data that `{call.function}` is given. {fix}"
+                yield problem.exercise.finding(path, message, code="follows-data", question=question, level="warning")
+
+
+def _recomputed(problem: Problem, call: Call) -> Iterator[tuple[str | None, Call]]:
+    """Each statistic of a replaced column, with the `let` name that holds it."""
+    held = [key for key, _ in call.keywords]
+    replaced = {*problem.layout.columns} if "data" in held else {*problem.layout.columns} & {*held}
+    if not replaced or not (call.function == "at" or call.function in OWN_KEYWORDS):
+        return
+    # What `at` is asked for itself, or the loss formula, is meant to be computed again.
+    meant = {FORMULA, *(node.name for node in call.arguments[:1] if isinstance(node, Name) and call.function == "at")}
+    roots = call.arguments if call.function == "at" else tuple(map(Name, (MODEL, FORMULA, *SETTINGS.values())))
+    for name in dict.fromkeys(node.name for node in problem.reach(Vector(roots), held) if isinstance(node, Name)):
+        if name in held or name not in problem.definitions:
+            continue
+        tree = problem.definitions[name]
+        for node in walk(tree):
+            if _is_statistic(problem, node, replaced, held) and (name not in meant or _uses(tree, replaced)):
+                assert isinstance(node, Call)
+                yield name if name in problem.exercise.spec.let and not _uses(tree, replaced) else None, node
+
+
+def _is_statistic(problem: Problem, node: Node, replaced: Collection[str], held: Collection[str]) -> bool:
+    if not (isinstance(node, Call) and node.function in _STATISTICS):
+        return False
+    if node.function in ("min", "max") and len(node.arguments) > 1:
+        return False
+    names = {inner.name for inner in problem.reach(node, held) if isinstance(inner, Name)}
+    return not names.isdisjoint(replaced) and names.isdisjoint((*problem.parameters, "h"))
+
+
+def _uses(tree: Node, columns: Collection[str]) -> bool:
+    """Whether the tree takes a column row by row, and not only in statistics."""
+    if isinstance(tree, Call) and tree.function in _STATISTICS:
+        return False
+    return (isinstance(tree, Name) and tree.name in columns) or any(_uses(child, columns) for child in children(tree))

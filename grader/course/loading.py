@@ -1,0 +1,49 @@
+"""From a path to problems that can be marked."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from grader.marking.mistakes import MISTAKES
+from grader.messages.faults import Finding, SpecError, suggestion
+from grader.solver import Problem
+from grader.specs import Exercise, find_specs, load_exercise
+
+
+def problem_of(exercise: Exercise) -> Problem:
+    """Raises `SpecError` with every name that the exercise gets wrong, its mistakes' among them."""
+    findings = list(_unknown_credit(exercise))
+    try:
+        problem = Problem(exercise)
+    except SpecError as error:
+        raise SpecError([*error.findings, *findings]) from None
+    if findings:
+        raise SpecError(findings)
+    return problem
+
+
+def load_each(path: Path, failed: Callable[[tuple[Finding, ...]], object]) -> Iterator[Problem]:
+    """The sound problems of a spec or a folder. The faults of each other one go to `failed`."""
+    for spec in find_specs(path):
+        try:
+            yield problem_of(load_exercise(spec))
+        except SpecError as error:
+            failed(error.findings)
+
+
+def load_problems(path: Path) -> list[Problem]:
+    """Every problem of a spec or a folder, or one `SpecError` with the faults of them all."""
+    findings: list[Finding] = []
+    problems = list(load_each(path, findings.extend))
+    if findings:
+        raise SpecError(findings)
+    return problems
+
+
+def _unknown_credit(exercise: Exercise) -> Iterator[Finding]:
+    known = [*MISTAKES, *(own.id for question in exercise.spec.questions for own in question.mistakes)]
+    for name in exercise.spec.credit:
+        near = suggestion(name, known)
+        finding = exercise.finding(("credit", name), f"`credit` names an unknown mistake `{name}`.{near}")
+        # A course's defaults may name a mistake that only some of its exercises define.
+        if name not in known and (near or finding.file == exercise.origins[0].file):
+            yield finding

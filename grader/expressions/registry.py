@@ -1,0 +1,49 @@
+"""A function of the language is one entry: its code, how it is called, and its line in the manual."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, TypeVar
+
+from grader.expressions.values import Value
+
+Code = TypeVar("Code", bound=Callable[..., Value])
+
+
+@dataclass(frozen=True)
+class Function:
+    """`takes` says what the code is given: the arguments' values, the scope and then those, or the scope and trees."""
+
+    name: str
+    usage: str
+    summary: str
+    code: Callable[..., Value]
+    takes: Literal["values", "scope", "trees"]
+
+    @cached_property
+    def signature(self) -> inspect.Signature:
+        """The arguments as an expression passes them."""
+        parameters = list(inspect.signature(self.code).parameters.values())
+        return inspect.Signature(parameters if self.takes == "values" else parameters[1:])
+
+    def accepts(self, count: int, keywords: list[str]) -> bool:
+        try:
+            self.signature.bind(*range(count), **dict.fromkeys(keywords))
+        except TypeError:
+            return False
+        return True
+
+
+class Registry(dict[str, Function]):
+    def define(
+        self, usage: str, summary: str, takes: Literal["values", "scope", "trees"] = "values"
+    ) -> Callable[[Code], Code]:
+        """Add a function. Its name is how its usage begins."""
+
+        def register(code: Code) -> Code:
+            name = usage.partition("(")[0]
+            self[name] = Function(name, usage, summary, code, takes)
+            return code
+
+        return register

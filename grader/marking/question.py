@@ -1,0 +1,116 @@
+"""One question of one variant: its key as a target, and the targets that its mistakes lead to."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from gmpy2 import mpq
+
+from grader.expressions import values
+from grader.expressions.answers import Reading
+from grader.expressions.errors import EvaluationError
+from grader.expressions.numbers import ZERO
+from grader.expressions.precision import student_value
+from grader.expressions.tree import Call, Name, Node, Unary
+from grader.expressions.values import Value
+from grader.marking.formulas import FormulaTarget
+from grader.marking.mistakes import MISTAKES, OfMethod, OfRounding
+from grader.marking.targets import NumberTarget, WordTarget, squeezed
+from grader.marking.tolerance import tolerance_of
+from grader.solver import Solution
+from grader.solver.keys import answer_of
+from grader.solver.layout import question_entry
+from grader.solver.losses import absolute_error, hinge, huber
+from grader.solver.samples import Samples
+from grader.solver.solution import Change, unchanged
+from grader.specs import Question
+
+Target = NumberTarget | FormulaTarget | WordTarget
+_PIECEWISE = ("abs", "min", "max", "relu", "if")
+_OF_METHOD = [mistake for mistake in MISTAKES.values() if isinstance(mistake, OfMethod)]
+_OF_ROUNDING = [mistake for mistake in MISTAKES.values() if isinstance(mistake, OfRounding)]
+
+
+@dataclass(frozen=True, slots=True)
+class Diagnosis:
+    id: str
+    feedback: str
+    credit: mpq
+
+
+class KeyedQuestion:
+    def __init__(self, solution: Solution, question: Question) -> None:
+        self.solution, self.question, self.key = solution, question, solution.key(question.id)
+        self.spec = solution.problem.exercise.spec
+        self.tolerance = tolerance_of(self.spec, question)
+        self.target: Target
+        if question.variables:
+            self.target = FormulaTarget(solution.samples(question.id), self._is_piecewise(), question.per_entry)
+        else:
+            self.target = self._around(self.key.value, exact=self.key.exact)
+
+    def _is_piecewise(self) -> bool:
+        nodes = self.solution.problem.reach(Name(question_entry(self.question.id)))
+        called = any(isinstance(node, Call) and node.function in _PIECEWISE for node in nodes)
+        return called or not self.key.reads.isdisjoint((absolute_error, hinge, huber))
+
+    def _around(self, value: Value, *, exact: bool) -> NumberTarget | WordTarget:
+        if isinstance(value, bool | str | frozenset):
+            return WordTarget(value)
+        return NumberTarget(value, self.tolerance, exact=exact)
+
+    def _sampled(self, samples: Samples) -> FormulaTarget:
+        assert isinstance(self.target, FormulaTarget)
+        return FormulaTarget(samples, self.target.piecewise, self.question.per_entry)
+
+    def again(self, change: Change = unchanged, tree: Node | None = None) -> Target | None:
+        """The target with something changed, if that still has a value of the key's type."""
+        if self.question.variables:
+            return self._sampled(self.solution.sampled(self.question.id, change, tree))
+        try:
+            settled = self.solution.again(self.question.id, change, tree)
+            target = self._around(answer_of(self.question, settled)[1], exact=settled.exact)
+        except EvaluationError:
+            return None
+        return target if type(target) is type(self.target) else None
+
+    def around(self, reading: Reading) -> Target:
+        """The target if this answer were the key."""
+        if self.question.variables and (tree := reading.tree):
+            return self._sampled(Samples(self.question.variables, lambda place: student_value(tree, place)))
+        return self._around(reading.value, exact=reading.exact)
+
+    def share(self, reading: Reading, target: Target | None = None) -> mpq:
+        """The share of the points that the answer earns against the key, or against a target in its place."""
+        if target is None and any(_same(rival, reading.value) for rival in self.key.rivals):
+            return ZERO  # however near it is to the best
+        share = (target or self.target).share(reading)
+        return share if self.question.per_entry or share == 1 else ZERO
+
+    @cached_property
+    def mistaken(self) -> list[tuple[Diagnosis, Target]]:
+        """Where each mistake that applies would lead. With few answers to pick from, only the teacher's own do."""
+        problem, found = self.solution.problem, []
+        for mistake in () if self.key.rivals or isinstance(self.target, WordTarget) else _OF_METHOD:
+            if change := mistake.change(problem, self.key):
+                negated = Unary("-", Name(question_entry(self.question.id))) if mistake.negates else None
+                found.append((self._diagnosis(mistake), self.again(change, negated)))
+        for own in self.question.mistakes:
+            credit = self.spec.credit.get(own.id, ZERO) if own.credit is None else own.credit
+            found.append((Diagnosis(own.id, own.feedback, credit), self.again(tree=problem.bound(own.ask))))
+        return [(diagnosis, target) for diagnosis, target in found if target]
+
+    def diagnose(self, reading: Reading) -> list[Diagnosis]:
+        """Every mistake that fits a wrong answer. The teacher's own replaces a built-in one of the same id."""
+        found = {diagnosis.id: diagnosis for diagnosis, target in self.mistaken if target.share(reading) == 1}
+        if not (self.key.rivals or isinstance(self.target, WordTarget)):
+            for mistake in _OF_ROUNDING:
+                if not (mistake.last_resort and found) and mistake.fits(self.target, reading):
+                    found.setdefault(mistake.id, self._diagnosis(mistake))
+        return list(found.values())
+
+    def _diagnosis(self, mistake: OfMethod | OfRounding) -> Diagnosis:
+        return Diagnosis(mistake.id, mistake.wording.text(self.spec.language), self.spec.credit.get(mistake.id, ZERO))
+
+
+def _same(a: Value, b: Value) -> bool:
+    return squeezed(a) == squeezed(b) and values.entries(a) == values.entries(b)

@@ -1,0 +1,48 @@
+"""A question's key, and the type of answer that follows from it."""
+
+from collections.abc import Hashable, Set
+from dataclasses import dataclass
+
+from grader.expressions import values
+from grader.expressions.answers import AnswerForm, Kind
+from grader.expressions.errors import EvaluationError
+from grader.expressions.precision import Settled
+from grader.expressions.values import Value
+from grader.specs import Question
+
+
+@dataclass(frozen=True, slots=True)
+class Key:
+    """`value` is None for a formula or prose. `reads` are the names and steps that it rests on.
+
+    `rivals` are the other candidates, where the question is which of them is best.
+    """
+
+    form: AnswerForm
+    value: Value = None
+    exact: bool = False
+    few_answers: bool = False
+    reads: Set[Hashable] = frozenset()
+    rivals: tuple[Value, ...] = ()
+
+
+def answer_of(question: Question, settled: Settled) -> tuple[Kind, Value]:
+    """The type of answer, and the value as a student's reading would hold it."""
+    value, size = settled.value, values.shape(settled.value)
+    if 0 in size:
+        raise EvaluationError("The key is an empty list: no entry meets the mask.")
+    if question.choices:
+        labels = [entry if type(entry) is str else str(entry) for entry in values.entries(value)]
+        if stray := [label for label in labels if label not in question.choices]:
+            fix = f"""It must yield one of {", ".join(question.choices)} in quotes, or a list of them"""
+            raise EvaluationError(f"`ask` yields {stray[0]}, which is not a choice. {fix}.")
+        return "choice", frozenset(labels)
+    if not size:
+        if type(value) is str and not value.strip():
+            raise EvaluationError("The key is empty text, which nobody can hand in.")
+        return "truth" if type(value) is bool else "text" if type(value) is str else "number", value
+    if values.is_text(value):
+        raise EvaluationError("The key is a list of texts. Add `choices`, or ask for one entry.")
+    if len(size) > 2:
+        raise EvaluationError(f"The key has {len(size)} dimensions, and an answer can have two. Ask for a slice.")
+    return "vector" if len(size) == 1 else "matrix", values.numeric(value)

@@ -1,0 +1,146 @@
+"""Logistic regression, by Newton's method.
+
+The loss is convex, so where the steps shrink to nothing they have found the one minimiser. On separable data they
+never shrink, and come to point along a line that parts the classes.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+
+import gmpy2
+import numpy as np
+from gmpy2 import mpfr
+from numpy import ndarray
+
+from grader.expressions import arithmetic, numbers, values
+from grader.expressions.derivatives import seeded
+from grader.expressions.errors import EvaluationError
+from grader.expressions.functions.elementary import log
+from grader.expressions.numbers import ONE, ZERO, Scalar, UndecidedError
+from grader.expressions.values import Dual, Seed, Value
+from grader.solver.bowls import Quadratic, bottom, quadratic
+from grader.solver.losses import cross_entropy
+from grader.solver.model import Model, Point
+
+_MOST_STEPS = 200
+_FIRST_BITS = 128
+_rounded = np.frompyfunc(mpfr, 1, 1)
+_softplus = np.frompyfunc(lambda z: max(z, 0) + gmpy2.log1p(gmpy2.exp(-abs(z))), 1, 1)
+_SEPARABLE = (
+    "`fit()` has no answer: the data are separable, so the loss falls for ever as the weights grow. "
+    "Let the classes overlap, or add an l2 penalty."
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Logistic:
+    """Σ cross-entropy(sigmoid(X @ p + offset), y) + ridge @ p² / 2."""
+
+    X: ndarray
+    offset: ndarray
+    y: ndarray
+    ridge: ndarray
+
+    def loss(self, p: ndarray) -> Scalar:
+        z = self.X @ p + self.offset
+        return (_softplus(z) - self.y * z).sum() + self.ridge @ (p * p) / 2
+
+    def bowl(self, gradient: ndarray, weights: Value) -> Quadratic:
+        """With the Hessian Xᵀ diag(weights) X + diag(ridge), of which only one half is summed."""
+        columns = list(self.X.T)
+        hessian = [[ZERO] * len(columns) for _ in columns]
+        for i, column in enumerate(columns):
+            weighted = column * weights
+            for j in range(i + 1):
+                hessian[i][j] = hessian[j][i] = weighted @ columns[j] + (self.ridge[i] if i == j else 0)
+        return Quadratic(hessian, gradient.tolist())
+
+    def newton_step(self, p: ndarray) -> ndarray:
+        h = arithmetic.sigmoid(self.X @ p + self.offset)
+        return np.array(bottom(self.bowl((h - self.y) @ self.X + self.ridge * p, h * (1 - h))), object)
+
+    def separates(self, step: ndarray, change: ndarray, size: Scalar) -> bool:
+        """Whether the loss only falls along the step: it moves no logit against its label, and no penalised weight."""
+        noise = size / 10**12
+        if any(
+            weight and abs(part) * max(abs(self.X[:, j])) > noise
+            for j, (weight, part) in enumerate(zip(self.ridge, step, strict=True))
+        ):
+            return False
+        return all(abs(dz) <= noise or y == (dz > 0) for dz, y in zip(change, self.y, strict=True))
+
+
+def logistic_fit(model: Model) -> Point:
+    exact = _problem(model)
+    point = np.full(len(exact.ridge), np.array(ZERO))
+    bottom(exact.bowl(point, ONE))  # refuses singular data, before rounding can hide that
+    if not any((arithmetic.sigmoid(exact.offset) - exact.y) @ exact.X):
+        return list(point)
+    final = gmpy2.get_context().precision
+    problem = Logistic(_rounded(exact.X), _rounded(exact.offset), _rounded(exact.y), exact.ridge)
+    # A step doubles the right digits, so all but the last few can be taken at less precision.
+    for bits in (_FIRST_BITS << doublings for doublings in range((final // _FIRST_BITS).bit_length() - 1)):
+        with _precision(bits), suppress(UndecidedError):
+            point = _converged(problem, point)
+    point = _converged(problem, point)
+    return [
+        numbers.denoised(number, 1 / (max(abs(column)) or ONE))
+        for number, column in zip(point, problem.X.T, strict=True)
+    ]
+
+
+@contextmanager
+def _precision(bits: int) -> Iterator[None]:
+    context = gmpy2.get_context()
+    before, context.precision = context.precision, bits
+    try:
+        yield
+    finally:
+        context.precision = before
+
+
+def _converged(problem: Logistic, point: ndarray) -> ndarray:
+    small = gmpy2.exp2(-gmpy2.get_context().precision // 2)
+    for _ in range(_MOST_STEPS):
+        step = problem.newton_step(point)
+        change = problem.X @ step
+        size = max(abs(change))
+        if size < small:
+            return np.add(point, step, out=step)
+        if problem.separates(step, change, size):
+            raise EvaluationError(_SEPARABLE)
+        # A step that moves no logit by more than 1 is sure to lower the loss.
+        before = problem.loss(point) if size > 1 else None
+        while size > 1 and (size > 1000 or problem.loss(point + step) > before):
+            step, size = step / 2, size / 2
+        point = point + step
+    raise EvaluationError("`fit()` found no minimiser: the data are separable, or very nearly. Add an l2 penalty.")
+
+
+def _problem(model: Model) -> Logistic:
+    count, seed = len(model.layout.parameters), Seed()
+    rows = model.at(seeded([ZERO] * count, seed))
+    offset, partials, degree = values.parts(rows.logit, seed)
+    penalty = quadratic(model.penalty, count) if model.is_penalised else None
+    usual = model.scope.step(cross_entropy) is cross_entropy
+    if degree != 1 or seed.branches or not usual or (model.is_penalised and not penalty):
+        raise EvaluationError(
+            "`fit()` cannot prove a single minimiser here. Under cross-entropy it needs a model "
+            "`sigmoid(...)` that is linear in the parameters inside, and no l1 penalty."
+        )
+    y = model.labels(rows.y)
+    ridge = [ZERO] * count
+    if penalty:
+        # What the reduction and the base make of a loss of one nat in one row.
+        scale = model.reduced(values.spread(log(model.scope, gmpy2.exp(1), model.setting("base")), values.shape(y)))
+        ridge = [arithmetic.divide(penalty.hessian[j][j] * np.size(y), scale) for j in range(count)]
+    columns = [values.spread(partials.get(j, ZERO), values.shape(y)) for j in range(count)]
+    if any(type(part) is Dual for part in (*columns, *ridge, offset, y)):
+        raise EvaluationError("`diff` cannot pass through a logistic `fit()`. Hold the fit in a keyword, with `at`.")
+    if any(weight < 0 for weight in ridge):
+        raise EvaluationError("`fit()` has no answer: with a negative penalty the loss has no minimum.")
+    X, offset, y = (
+        values.defined(np.array(part, object)) for part in (columns, values.spread(offset, values.shape(y)), y)
+    )
+    return Logistic(X.reshape(count, -1).T, offset.ravel(), y.ravel(), np.array(ridge, object))

@@ -1,0 +1,220 @@
+"""An exercise with every name settled: the table that its keys are evaluated in."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from graphlib import CycleError, TopologicalSorter
+from typing import Any
+
+from grader.expressions.evaluate import CONSTANTS, lazy
+from grader.expressions.scope import Lazy
+from grader.expressions.tree import Call, Name, Node, Vector, walk
+from grader.expressions.values import as_value
+from grader.messages.faults import Finding, Level, SpecError, suggestion
+from grader.solver.binding import Binder
+from grader.solver.functions import OWN_KEYWORDS, fitted
+from grader.solver.layout import FIT, FORMULA, LAYOUT, MODEL, OBSERVER, SETTINGS, Layout, question_entry
+from grader.solver.parameters import reached, slip, unknown_names
+from grader.solver.sigmoids import logit_of
+from grader.solver.solution import Solution
+from grader.specs import Draw, Exercise, Expression
+from grader.specs.spec_data import expressions_in
+from grader.specs.validation import KeyPath
+
+
+class Problem:
+    """Raises `SpecError` with every unknown name, wrong call and cycle.
+
+    `definitions` holds the bound tree of each entry that has one.
+    """
+
+    def __init__(self, exercise: Exercise) -> None:
+        self.exercise = exercise
+        spec = exercise.spec
+        self._findings: list[Finding] = []
+        self._named = {**exercise.columns, **spec.let}
+        self.written = [found for found in expressions_in(spec) if found[0][0] != "data"]
+        self.written += [(("data", n), given) for n, given in exercise.columns.items() if isinstance(given, Expression)]
+        self.draws = {name: given for name, given in self._named.items() if isinstance(given, Draw)}
+        self.questions = {question.id: question for question in spec.questions}
+        self._counted = "N" not in self._named and bool(exercise.columns or exercise.tables)
+        self.parameters = self._parameters()
+        self._binder = self._base_binder()
+        # By identity, since one text may mean different things in different questions.
+        self._by_identity = {id(written): self._bind(path, written) for path, written in self.written}
+        self.definitions = self._definitions()
+        self._refuse_cycles()
+        self.layout = self._layout()
+        if self._findings:
+            raise SpecError(sorted(self._findings, key=lambda finding: finding.line))
+        self.table = self._table()
+
+    def __reduce__(self) -> tuple[type["Problem"], tuple[Exercise]]:
+        return Problem, (self.exercise,)
+
+    def solution(self, given: Mapping[str, Any] | None = None) -> Solution:
+        """The keys for one student's numbers. Without draws, there is nothing to give."""
+        return Solution(self, given or {})
+
+    def bound(self, expression: Expression | Node) -> Node:
+        """The tree with its names settled, as it is evaluated."""
+        if id(expression) in self._by_identity:
+            return self._by_identity[id(expression)]
+        questions = {name: question_entry(name) for name in self.questions if name not in CONSTANTS}
+        binder = replace(self._binder, names=questions | dict(self._binder.names), faults=[])
+        if isinstance(expression, Expression):
+            equal = (self._by_identity[id(written)] for _, written in self.written if written == expression)
+            return next(equal, None) or binder.bind(expression.tree)
+        return binder.bind(expression)
+
+    def reach(self, tree: Node) -> list[Node]:
+        """Every node that the tree's value may rest on: through names, the model and the loss."""
+        parts = Vector(tuple(Name(entry) for entry in (MODEL, FORMULA, *SETTINGS.values())))
+        return list(reached([tree], self.definitions | {f"{name}()": parts for name in OWN_KEYWORDS}))
+
+    def finding(
+        self, question_id: str, message: str, code: str, *, at: KeyPath = ("ask",), level: Level = "error"
+    ) -> Finding:
+        """A finding at one of a question's keys."""
+        path = ("questions", list(self.questions).index(question_id), *at)
+        return self.exercise.finding(path, message, code=code, question=question_id, level=level)
+
+    def _fault(self, path: KeyPath, message: str) -> None:
+        question = self.exercise.spec.questions[int(path[1])].id if path[0] == "questions" else None
+        self._findings.append(self.exercise.finding(path, message, question=question))
+
+    def _parameters(self) -> tuple[str, ...]:
+        spec, columns = self.exercise.spec, self.exercise.columns
+        if spec.parameters is not None:
+            for name in columns.keys() & spec.parameters:
+                self._fault(("parameters",), f"`{name}` is a column, so it cannot be a parameter too. Rename one.")
+            return spec.parameters
+        trees = {name: given.tree for name, given in self._named.items() if isinstance(given, Expression)}
+        known = {*self._named, *CONSTANTS, *(["N"] if self._counted else [])}
+        found: tuple[str, ...] = ()
+        for path, written in (
+            (("model",), spec.model),
+            (("loss", "formula"), spec.loss.formula if spec.loss else None),
+        ):
+            if written is None:
+                continue
+            nodes = list(reached([written.tree], trees))
+            for name in unknown_names(nodes, [*known, *found]):
+                found += (name,)
+                meant = f"`{name}(...)`" if name in ("sigmoid", "exp", "ln", "log", "sqrt") else None
+                if meant := meant or slip(name, nodes, columns, spec.let):
+                    fix = "If it is a parameter, list them all under `parameters`."
+                    self._fault(path, f"`{name}` would be a new parameter. Did you mean {meant}? {fix}")
+            known |= {"h", "y", spec.target}
+        return found
+
+    def _base_binder(self) -> Binder:
+        spec = self.exercise.spec
+        names = [*self._named, *self.parameters, *(["N"] if self._counted else []), *(["h"] if spec.model else [])]
+        names += [name for table in self.exercise.tables.values() for name in table]
+        stated = (written.tree for path, written in self.written if path[0] in ("let", "data", "model", "loss"))
+        mentioned = {node.name for tree in stated for node in walk(tree) if isinstance(node, Name)}
+        if spec.target != "y" and "y" not in self._named:
+            mentioned.discard("y")
+        if spec.target not in names and spec.target != "y":
+            self._fault(("target",), f"there is no column `{spec.target}`.{suggestion(spec.target, self._named)}")
+        return Binder({name: name for name in names}, mentioned, self.parameters, spec.target)
+
+    def _bind(self, path: KeyPath, written: Expression) -> Node:
+        spec, names = self.exercise.spec, dict(self._binder.names)
+        elsewhere: dict[str, str] = {}
+        if path[0] == "questions":
+            position = int(path[1])
+            # A question's own mistakes may start from its key.
+            seen = spec.questions[: position + (path[2] == "mistakes")]
+            names = {question.id: question_entry(question.id) for question in seen if question.ask} | names
+            names |= {name: name for name in spec.questions[position].variables or ()}
+            for question in spec.questions:
+                why = "is marked by hand, and has no value" if question.manual else "is not an earlier question"
+                elsewhere[question.id] = f"`{question.id}` {why}. Name only the questions above that have an `ask`."
+        else:
+            asked = (question.id for question in spec.questions if question.ask and question.id not in CONSTANTS)
+            names = {name: question_entry(name) for name in asked} | {name: name for name in self._supplied()} | names
+            if path[0] == "loss" and spec.model:
+                names |= {"y": spec.target} if "y" not in self.parameters else {}
+        binder = replace(self._binder, names=names, elsewhere=elsewhere, faults=[])
+        tree = binder.bind(written.tree)
+        for fault in binder.faults:
+            self._fault(path, fault)
+        return tree
+
+    def _supplied(self) -> Iterator[str]:
+        """The names that get their value only from a question: its variables, and its keywords."""
+        for question in self.exercise.spec.questions:
+            yield from (name for name in question.variables or () if name not in CONSTANTS)
+        for _, written in self.written:
+            for node in walk(written.tree):
+                if isinstance(node, Call) and (node.function == "at" or node.function in OWN_KEYWORDS):
+                    own = (*OWN_KEYWORDS.get(node.function, ()), *SETTINGS, *CONSTANTS)
+                    yield from (key for key, _ in node.keywords if key not in own)
+
+    def _definitions(self) -> dict[str, Node]:
+        spec = self.exercise.spec
+        written: dict[str, object] = {"h": spec.model, **self._named, MODEL: spec.model}
+        written |= {question_entry(question.id): question.ask for question in spec.questions}
+        if spec.loss:
+            written |= {
+                FORMULA: spec.loss.formula,
+                SETTINGS["delta"]: spec.loss.delta,
+                SETTINGS["base"]: spec.loss.base,
+            }
+        if spec.penalty:
+            written |= {SETTINGS["l1"]: spec.penalty.l1, SETTINGS["l2"]: spec.penalty.l2}
+        return {name: self.bound(given) for name, given in written.items() if isinstance(given, Expression)}
+
+    def _refuse_cycles(self) -> None:
+        uses = {name: _names(walk(tree)) for name, tree in self.definitions.items()}
+        try:
+            TopologicalSorter(uses).prepare()
+        except CycleError as error:
+            cycle = error.args[1][::-1]
+            name = next((name for name in cycle if name in self._named), None)
+            path = ("model",) if name is None else ("let" if name in self.exercise.spec.let else "data", name)
+            self._fault(path, f"these names are defined in a cycle: {' → '.join(cycle)}. Give one of them a value.")
+
+    def _layout(self) -> Layout:
+        spec, tables = self.exercise.spec, self.exercise.tables
+        columns = tuple(dict.fromkeys([*self.exercise.columns, *(name for table in tables.values() for name in table)]))
+        model = self.definitions.get(MODEL)
+        used = _names(reached([model], self.definitions)) if model else []
+        logit, through = logit_of(model, self.definitions) if model else (None, ())
+        return Layout(
+            parameters=self.parameters,
+            target=spec.target,
+            columns=columns,
+            inputs=tuple(name for name in columns if name in used),
+            counted=self._counted,
+            penalised=self._penalised(),
+            logit=logit,
+            logit_through=through,
+            tables={file: {name: as_value(cells) for name, cells in table.items()} for file, table in tables.items()},
+        )
+
+    def _penalised(self) -> tuple[str, ...] | None:
+        penalty = self.exercise.spec.penalty
+        if penalty is None:
+            return None
+        key, listed = ("on", penalty.on) if penalty.on else ("except", penalty.except_ or ())
+        for name in listed:
+            if name not in self.parameters:
+                fix = suggestion(name, self.parameters) or f" They are {', '.join(self.parameters) or 'none'}."
+                self._fault(("penalty", key), f"`{name}` is not a parameter.{fix}")
+        return tuple(name for name in self.parameters if (name in listed) == (key == "on"))
+
+    def _table(self) -> dict[str, Any]:
+        spec, columns = self.exercise.spec, self.exercise.columns
+        table: dict[str, Any] = dict.fromkeys(SETTINGS.values())
+        table |= {LAYOUT: self.layout, OBSERVER: None, FIT: Lazy(fitted)}
+        table |= {name: lazy(tree) for name, tree in self.definitions.items()}
+        table |= {name: as_value(cells) for name, cells in columns.items() if isinstance(cells, tuple)}
+        if spec.loss:
+            table |= {SETTINGS["kind"]: spec.loss.kind, SETTINGS["reduction"]: spec.loss.reduction}
+        return table
+
+
+def _names(nodes: Iterator[Node]) -> list[str]:
+    return list(dict.fromkeys(node.name for node in nodes if isinstance(node, Name)))

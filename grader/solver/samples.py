@@ -1,0 +1,72 @@
+"""The fixed points at which a formula is compared with its key."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+
+import gmpy2
+from gmpy2 import mpq
+
+from grader.expressions.errors import NotRealError
+from grader.expressions.precision import Settled
+
+POINTS = 24
+FEWEST_POINTS = 20
+DEFAULT_RANGE = (mpq(-5), mpq(5))
+_MOST_TRIES = 2000
+_GRID = 1_000_003  # a prime, so that no point is a round number where a kink or a pole might lie
+
+Ranges = Mapping[str, tuple[mpq, mpq] | None]
+Place = dict[str, mpq]
+
+
+def place(ranges: Ranges, index: int) -> Place:
+    """Evenly spread, by the multiples of a different irrational for each variable.
+
+    Past the first points, every other one is positive, where the most formulas are real.
+    """
+    result, prime = {}, 3
+    for name, given in ranges.items():
+        low, high = given or DEFAULT_RANGE
+        if index >= POINTS and index % 2 and low < 0 < high:
+            low = mpq(0)
+        prime = int(gmpy2.next_prime(prime))
+        stride = (math.isqrt(prime * _GRID**2) + _GRID) // 2 if prime == 5 else math.isqrt(prime * _GRID**2)
+        result[name] = low + (high - low) * mpq((stride * (index + 1) + prime * 7919) % _GRID or 1, _GRID)
+    return result
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    place: Place
+    key: Settled
+
+
+class Samples:
+    """A formula's values at the points where it is real, found as they are needed."""
+
+    def __init__(self, ranges: Ranges, value_at: Callable[[Place], Settled]) -> None:
+        self._ranges, self._value_at = ranges, value_at
+        self._tried: dict[int, Sample | NotRealError] = {}
+
+    def __iter__(self) -> Iterator[Sample]:
+        for index in range(_MOST_TRIES):
+            if index not in self._tried:
+                at = place(self._ranges, index)
+                try:
+                    self._tried[index] = Sample(at, self._value_at(at))
+                except NotRealError as error:
+                    self._tried[index] = error
+            if isinstance(sample := self._tried[index], Sample):
+                yield sample
+
+    def first(self) -> list[Sample]:
+        """Those that a formula is compared at, unless it is not real at one."""
+        found = [sample for _, sample in zip(range(POINTS), self, strict=False)]
+        if len(found) < FEWEST_POINTS:
+            cause = next(error for error in self._tried.values() if isinstance(error, NotRealError))
+            raise NotRealError(
+                f"The formula is real at too few of the points tried. {cause} "
+                f"Give ranges where it is, as in `variables: {{{next(iter(self._ranges))}: [10, 20]}}`."
+            )
+        return found

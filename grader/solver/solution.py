@@ -1,0 +1,207 @@
+"""The keys of one variant, and the same keys evaluated again with something changed."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from gmpy2 import mpq
+
+from grader.expressions import values
+from grader.expressions.answers import AnswerForm
+from grader.expressions.errors import EvaluationError
+from grader.expressions.evaluate import evaluate
+from grader.expressions.logic import truth
+from grader.expressions.precision import Compute, Evaluator, Settled
+from grader.expressions.scope import Lazy, Scope
+from grader.expressions.tree import Call, Name, Node
+from grader.expressions.values import Value
+from grader.messages.faults import Finding, SpecError
+from grader.solver.functions import FUNCTIONS, Observed, best
+from grader.solver.keys import Key, answer_of
+from grader.solver.layout import FIT, OBSERVER, question_entry
+from grader.solver.model import Model
+from grader.solver.samples import Samples
+from grader.specs import Expression, Question
+
+if TYPE_CHECKING:
+    from grader.solver.problem import Problem
+
+Change = Callable[[Scope], Scope]
+_BY_ROW = ("predict", "residuals", "losses")
+
+
+def unchanged(scope: Scope) -> Scope:
+    return scope
+
+
+@dataclass(frozen=True, slots=True)
+class SolverCall:
+    """A call of a function of the model on the way to a key. `settle` gives the final value of anything about it."""
+
+    function: str
+    settle: Callable[[Callable[[Observed], Value]], Settled]
+
+
+class Solution:
+    def __init__(self, problem: "Problem", given: Mapping[str, Any]) -> None:
+        self.problem, self.given = problem, given
+        table = problem.table | {name: values.as_value(drawn) for name, drawn in given.items()}
+        if problem.layout.counted and (columns := list(problem.exercise.columns)):
+            stored = next((table[name] for name in columns if name in table and type(table[name]) is not Lazy), None)
+            table["N"] = Lazy(lambda scope: _length(scope.get(columns[0]))) if stored is None else _length(stored)
+        self._evaluator = Evaluator(table, FUNCTIONS)
+        self._keys: dict[str, Key] = {}
+        self._samples: dict[str, Samples] = {}
+
+    def key(self, question_id: str) -> Key:
+        if question_id not in self._keys:
+            try:
+                self._keys[question_id] = self._key(self.problem.questions[question_id])
+            except EvaluationError as error:
+                message = f"question `{question_id}` has no key. {error}"
+                raise SpecError([self.problem.finding(question_id, message, "no-key")]) from error
+        return self._keys[question_id]
+
+    def keys(self) -> dict[str, Key]:
+        """Every key in order, or every reason that one is missing."""
+        found, findings = {}, list[Finding]()
+        for question_id in self.problem.questions:
+            try:
+                found[question_id] = self.key(question_id)
+            except SpecError as error:
+                findings += error.findings
+        if findings:
+            raise SpecError(findings)
+        return found
+
+    def settle(self, compute: Compute) -> Settled:
+        return self._evaluator.settle(compute)
+
+    def value(self, expression: Expression | Node) -> Settled:
+        tree = self.problem.bound(expression)
+        return self.settle(lambda scope: evaluate(tree, scope))
+
+    def meets_requirements(self) -> bool:
+        """A condition on a list must hold for every entry, and one with no value is not met."""
+        try:
+            return all(all(values.entries(truth(self.value(c).value))) for c in self.problem.exercise.spec.require)
+        except EvaluationError:
+            return False
+
+    def again(self, question_id: str, change: Change = unchanged, tree: Node | None = None) -> Settled:
+        """The value of a question, or of another tree in its place, in a changed scope."""
+        node = tree or Name(question_entry(question_id))
+        return self.settle(lambda scope: evaluate(node, change(scope)))
+
+    def samples(self, question_id: str) -> Samples:
+        if question_id not in self._samples:
+            self._samples[question_id] = self.sampled(question_id)
+        return self._samples[question_id]
+
+    def sampled(self, question_id: str, change: Change = unchanged, tree: Node | None = None) -> Samples:
+        """As `again`, for a formula."""
+        node = tree or Name(question_entry(question_id))
+        return Samples(
+            self.problem.questions[question_id].variables or {},
+            lambda place: self.settle(lambda scope: values.numeric(evaluate(node, self.placed(change(scope), place)))),
+        )
+
+    def placed(self, scope: Scope, place: Mapping[str, Value]) -> Scope:
+        """The scope with a formula's variables set.
+
+        Where one is named after a column, as in the fitted line `predict(fit())` in x, the fit and the earlier
+        numbers still come from the data.
+        """
+        columns = {name: scope.table[name] for name in self.problem.exercise.columns if name in place}
+        if not columns:
+            return scope.replace(place)
+
+        def on_the_data(entry: Lazy) -> Lazy:
+            def compute(inner: Scope) -> Value:
+                inner.run.reads.update(columns)
+                return entry.compute(inner.replace({n: c for n, c in columns.items() if inner.table[n] is place[n]}))
+
+            return Lazy(compute)
+
+        numbers = [question_entry(name) for name, asked in self.problem.questions.items() if not asked.variables]
+        held = {name: on_the_data(entry) for name in (FIT, *numbers) if type(entry := scope.table.get(name)) is Lazy}
+        return scope.replace({**held, **place})
+
+    def calls(self, question_id: str) -> list[SolverCall]:
+        """The calls that the key makes itself or through `let`, in order. A formula has none to show."""
+        question = self.problem.questions[question_id]
+        if question.ask is None or question.variables:
+            return []
+        tree, traces = self.problem.bound(question.ask), dict[Scope, list[Observed]]()
+
+        def quiet(name: str, entry: Lazy) -> Lazy:
+            return Lazy(lambda scope: entry.compute(scope.replace({OBSERVER: None})))
+
+        def observed(scope: Scope) -> list[Observed]:
+            if scope not in traces:
+                earlier = (name for name in map(question_entry, self.problem.questions) if name in scope.table)
+                seen: list[Observed] = []
+                evaluate(
+                    tree, scope.replace({OBSERVER: seen} | {name: quiet(name, scope.table[name]) for name in earlier})
+                )
+                traces[scope] = [call for call in seen if _is_plain(call)]
+            return traces[scope]
+
+        def settler(position: int) -> Callable[[Callable[[Observed], Value]], Settled]:
+            def compute(about: Callable[[Observed], Value], scope: Scope) -> Value:
+                scope.get(question_entry(question_id))  # shows whether the kept trace was rounded
+                return about(observed(scope)[position])
+
+            return lambda about: self.settle(partial(compute, about))
+
+        names = self.settle(lambda scope: " ".join(call.function for call in observed(scope))).value.split()
+        return [SolverCall(name, settler(position)) for position, name in enumerate(names)]
+
+    def _key(self, question: Question) -> Key:
+        mark = self.problem.exercise.spec.decimal_mark
+        if question.ask is None:
+            return Key(AnswerForm("manual"))
+        if question.variables:
+            first = self.samples(question.id).first()
+            for sample in first:
+                answer_of(question, sample.key)
+            reads = set().union(*(sample.key.reads for sample in first))
+            return Key(AnswerForm("formula", tuple(question.variables), decimal_mark=mark), reads=reads)
+        settled = self.again(question.id)
+        kind, value = answer_of(question, settled)
+        top, names = self._outermost(question), tuple(question.choices or ())
+        function = top.function if isinstance(top, Call) else None
+        if kind == "vector" and len(value) == len(self.problem.parameters) and function not in _BY_ROW:
+            names = self.problem.parameters
+        return Key(
+            AnswerForm(kind, names, question.form == "number", mark),
+            value,
+            settled.exact,
+            kind in ("truth", "choice") or best in settled.reads,
+            settled.reads,
+            self._rivals(top, value) if isinstance(top, Call) and function == "best" else (),
+        )
+
+    def _outermost(self, question: Question) -> Node:
+        node: Node = Name(question_entry(question.id))
+        while isinstance(node, Name) and node.name in self.problem.definitions and node.name not in self.given:
+            node = self.problem.definitions[node.name]
+        return node
+
+    def _rivals(self, call: Call, winner: Value) -> tuple[Value, ...]:
+        def candidates(scope: Scope) -> Value:
+            model = Model(scope)
+            return values.stack([model.value_of(model.point(evaluate(node, scope))) for node in call.arguments])
+
+        others = values.unstack(self.settle(candidates).value)
+        return tuple(other for other in others if values.entries(other) != values.entries(winner))
+
+
+def _length(column: Value) -> mpq:
+    return mpq(values.shape(column)[0] if values.shape(column) else 1)
+
+
+def _is_plain(call: Observed) -> bool:
+    """Not inside a `diff`."""
+    return values.outermost([*call.arguments, *call.options.values(), *call.model.scope.table.values()]) is None
