@@ -3,8 +3,8 @@ text: |
   A filter gives each of twelve messages a score, and flags it as spam when the score is 0.5 or more.
   In the column *spam*, 1 means that the message really was spam. Spam is the positive class.
 data:
-  score: [0.95, 0.85, 0.8, 0.7, 0.65, 0.6, 0.55, 0.45, 0.3, 0.25, 0.2, 0.1]
-  spam: [1, 1, 0, 1, 0, 1, 0, 0, 1, 0, 0, 0]
+  score: [0.95, 0.85, 0.8, 0.7, 0.65, 0.6, 0.45, 0.4, 0.3, 0.25, 0.2, 0.1]
+  spam: [1, 1, 0, 1, 0, 1, 0, 0, 0, 1, 0, 0]
 let:
   flagged: if(score >= 0.5, 1, 0)
 questions:

@@ -21,9 +21,9 @@ questions:
     prompt: Which $(w, b)$ minimises the penalised loss?
     ask: fit()
     points: 2
-  - id: unshrunk
-    prompt: Which $(w, b)$ would be best with $\lambda = 0$?
-    ask: fit(lam=0)
+  - id: flatter
+    prompt: Which $(w, b)$ would be best with $\lambda = 14$?
+    ask: fit(lam=14)
   - id: path
     prompt: Write the best $w$ as a formula in the penalty's weight. Call the weight $k$.
     variables: {k: [0, 20]}

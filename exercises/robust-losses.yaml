@@ -6,7 +6,7 @@ text: |
   The Huber loss of a residual $r$ is $r^2 / 2$ while $|r| \le \delta$, and $\delta (|r| - \delta / 2)$ beyond.
 data:
   x: [1, 2, 3, 4, 6]
-  y: [1.1, 1.2, 2.7, 9.4, 4.5]
+  y: [1.1, 1.2, 2.7, 9.6, 4.5]
 model: w * x
 loss: {kind: huber, delta: 1.5, reduction: mean}
 questions:

@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, TypeAlias
 
@@ -32,7 +33,7 @@ def locate(origins: tuple[Origin, ...], path: KeyPath) -> tuple[str, int]:
     return origin.file, origin.document.line(*path)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Exercise:
     """`tables` holds each file that a `data='...'` keyword names, under that name as it was written.
 
@@ -47,7 +48,7 @@ class Exercise:
     sources: dict[str, bytes]
     origins: tuple[Origin, ...]
 
-    @property
+    @cached_property
     def fingerprint(self) -> str:
         """Changes with any source, but not with the line ends that Git gives a file on Windows."""
         digest = hashlib.sha256()

@@ -17,7 +17,7 @@ _BREAKS_A_LINE = re.compile(r"""[:=#\x00-\x1f]|^[-\[{"']""")
 
 def folded(name: str) -> str:
     """The same for ids that differ only in case, spaces or the width of their characters."""
-    return "".join(unicodedata.normalize("NFKC", name).casefold().split())
+    return re.sub(r"[\s\u200b-\u200d\ufeff]", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def repeats(names: Iterable[str]) -> Iterator[tuple[str, str, int]]:
