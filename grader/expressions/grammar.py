@@ -18,6 +18,7 @@ Item = TypeVar("Item")
 
 _NESTING = {"(": 1, "[": 1, ")": -1, "]": -1}
 _FACTOR_STARTS = frozenset({"number", "name", "function", "(", "[", OPENING_BAR})
+_E = (Constant("e"), Name("e"))
 # Each bracket may hold a sum and a product, and the parser enters all three.
 _MAX_RECURSION = MAX_DEPTH + MAX_BRACKETS
 
@@ -139,12 +140,12 @@ class Grammar(ABC):
         """The power of this base. `x^2y` is x²y to everyone, but `e^-wx` and `e^2x` are not."""
         first = self.ahead
         exponent = self.expression(SIGN)
-        following = self.ahead
+        following, of_e = self.ahead, base in _E
+        name_follows = following.kind == "name" and following.node not in _E
         if first.kind == "-":
-            unclear = following.kind == "name" or (following.kind == "(" and not following.spaced)
+            unclear = (name_follows and of_e) if following.spaced else (name_follows or following.kind == "(")
         else:
-            of_e = base in (Constant("e"), Name("e"))
-            unclear = of_e and first.kind != "(" and following.kind == "name" and not following.spaced
+            unclear = of_e and first.kind != "(" and name_follows and not following.spaced
         if unclear:
             factor = self.expression(SIGN)
             raise ambiguous(Power(base, product(exponent, factor)), product(Power(base, exponent), factor))

@@ -11,7 +11,7 @@ from grader.expressions.limits import MAX_CHARACTERS
 from grader.expressions.literals import literal
 from grader.expressions.reading.chains import formula_reading, value_reading
 from grader.expressions.reading.dialect import parse_value
-from grader.expressions.reading.labels import Link, links_of, named_entries, order_in_label, without_labels
+from grader.expressions.reading.labels import Link, links_of, named_entries, order_in_label, order_of, without_labels
 from grader.expressions.reading.lookalikes import refuse_hedge, refuse_lookalike
 from grader.expressions.reading.spelling import plain_spelling
 from grader.expressions.reading.words import choice_reading, truth_reading
@@ -87,6 +87,8 @@ def _chain_reading(links: Sequence[Link], form: AnswerForm) -> Reading:
         return formula_reading(trees, form)
     if form.kind == "vector" and (order := order_in_label(labels, form.names)):
         trees = [_reordered(tree, order) for tree in trees]
+    elif form.kind == "vector" and len(labels) > 1 and order_of(labels, form.names):  # w = b = 0
+        trees = [Vector((tree,) * len(labels)) for tree in trees]
     return value_reading(trees, form)
 
 

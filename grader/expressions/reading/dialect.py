@@ -124,6 +124,7 @@ class _StudentDialect(Grammar):
         fraction = self.tokens[self.position + by_layout : self.position + by_layout + 4]
         if (
             signed_number(rest[-1][1] if rest else first) is not None
+            and not (rest and rest[-1][0] == "/")
             and previous.text.isdigit()
             and [token.kind for token in fraction[:3]] == ["number", "/", "number"]
             and (fraction[0].text + fraction[2].text).isdigit()

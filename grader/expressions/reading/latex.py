@@ -41,6 +41,7 @@ _SIGNS = {
     "infty": "∞",
     "partial": "∂",
     "nabla": "∇",
+    "exponentialE": "e",
     "ell": "l",
     "prime": "'",
     "lvert": "abs(",
@@ -51,6 +52,8 @@ _REWRITES = [
     (re.compile(pattern, re.DOTALL), plain)
     for pattern, plain in [
         (r"(?<=[0-9]),\\!\s*(?=[0-9]{3})", "'"),
+        (r"\\log_([2-9])([0-9][0-9.]*+)(?!\s*[\w({\\])", r"\\log_{\1}\2"),
+        (r"\\m(left|right)", r"\\\1"),
         (r"\\(?:left|right)\s*\.", ""),
         (r"\\left\s*(?:\||\\l?vert)", r"\\lvert "),
         (r"\\right\s*(?:\||\\r?vert)", r"\\rvert "),

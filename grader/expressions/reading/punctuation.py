@@ -135,21 +135,21 @@ class _Punctuator:
             cells = [_split_at_spaces(line, _numbers_meet) for line in lines]
             return cells if len(set(map(len, cells))) == 1 else [[line] for line in lines], mark or "comma"
         by_space = _operands_meet if self.lists_asked and not bracket.function else _numbers_meet
-        decimal_commas = not _has(items, ",", unless=_tight) and any(_numbers_meet(items, n) for n in range(len(items)))
         return [
-            self.split_at_commas(line) if _has(line, ",") and not decimal_commas else _split_at_spaces(line, by_space)
+            self.split_at_commas(line) if _commas_part_entries(line) else _split_at_spaces(line, by_space)
             for line in lines
         ], mark
 
     def split_at_commas(self, items: _Items) -> list[_Items]:
         """In `[0,5, 1,5]` the commas are of two sorts, and only `decimal_mark` can say whether that is meant."""
         pieces = _split(items, lambda at: items[at].kind == "," and not _tight(items, at))
-        if len(pieces) > 1 and self.form.decimal_mark == "comma":
+        two_sorts = any(piece[0].spaced for piece in pieces[1:] if piece)
+        if two_sorts and self.form.decimal_mark == "comma":
             return pieces
         counts = [sum(item.kind == "," for item in piece) for piece in pieces]
         for at in (at for at, item in enumerate(items) if item.kind == "," and _tight(items, at)):
             left, right = items[at - 1].text, items[at + 1].text
-            like_decimal = len(pieces) > 1 and max(counts) == 1 and (min(counts) == 1 or left == "0" or len(right) > 2)
+            like_decimal = two_sorts and max(counts) == 1 and (min(counts) == 1 or left == "0" or len(right) > 2)
             unsettled = like_decimal and self.form.decimal_mark is None
             if "." not in left + right and (unsettled or _LEADING_ZERO.match(right)):
                 raise ParseError(
@@ -185,6 +185,11 @@ def _tight(items: _Items, at: int) -> bool:
 
 def _has(items: _Items, *kinds: str, unless: Callable[[_Items, int], bool] | None = None) -> bool:
     return any(item.kind in kinds and not (unless and unless(items, at)) for at, item in enumerate(items))
+
+
+def _commas_part_entries(row: _Items) -> bool:
+    """They do, unless spaces do, as in `[0,5 1,5]`."""
+    return _has(row, ",", unless=_tight) or (_has(row, ",") and len(_split_at_spaces(row, _numbers_meet)) == 1)
 
 
 def _split(items: _Items, is_separator: Callable[[int], bool]) -> list[_Items]:

@@ -18,6 +18,7 @@ _REWRITES = [
     (re.compile(pattern, re.IGNORECASE), plain)
     for pattern, plain in [
         (r"(?<=[0-9])\{([,.])\}(?=[0-9])", r"\1"),
+        (r"^(?:[=-]>|[→⇒∴])", ""),
         (r"^'(?=[-0-9])", ""),  # what keeps a fraction from becoming a date in a spreadsheet
         (r"(?<=[0-9])。(?=[0-9])", "."),  # what a Chinese keyboard gives for the point
         (r"(?<=[.,][0-9]{3})([0-9]{0,30})\.{3,6}(?![0-9.])", r"\1"),
@@ -30,6 +31,7 @@ _REWRITES = [
         (r"(?<=\S)\s*\(\s*([=≈][^()]+)\)\s*$", r" \1"),
         (r"\b(?:np|numpy|math|torch)\.(?=[a-z])|\b(?:array|tensor|vector|matrix|float(?:32|64)?)(?=\()", ""),
         (r"(?<![\w ])%(?=pi|e)", ""),
+        (r"""([\[,]\s*)(["'])([^"',]+)\2(?=\s*[\],])""", r"\1\3"),  # a list of strings
         (r"根[号號]", "√"),
         (r"[负負](?=[0-9])", "-"),
         (r"[⟨〈](.*)[⟩〉]|(?<![^=\s])<([^<>]*,[^<>]*)>", r"[\1\2]"),
