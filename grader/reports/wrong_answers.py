@@ -1,0 +1,102 @@
+"""What a class's wrong answers to one question have in common."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from grader.expressions.answers import AnswerForm, Reading
+from grader.expressions.display import decimal_text
+from grader.expressions.reading import read_answer
+from grader.marking.marks import Mark
+from grader.solver import Key
+
+LISTED = 5
+FEWEST_AGREEING = 3
+AGREEING_SHARE = 1 / 4
+AGREEING_SHARE_OF_FEW = 2 / 3  # where there are only a few answers to give, the wrong ones agree anyway
+_DIGITS = 3  # so 7/12, 0.583 and 0.5833 are one value
+_IMPRECISE = frozenset({"too-few-digits", "truncated", "rounded-early"})
+
+
+@dataclass(frozen=True, slots=True)
+class CommonMistake:
+    """`ids` all fit the same answers, so they cannot be told apart. `feedback` is what most of the students read."""
+
+    ids: tuple[str, ...]
+    count: int
+    feedback: str
+
+
+@dataclass(frozen=True, slots=True)
+class CommonValue:
+    value: str
+    count: int
+
+
+@dataclass(frozen=True, slots=True)
+class Agreement:
+    """Many students differ from the key in one way, so the spec may not say what was taught.
+
+    Where each has their own numbers they can agree only on a mistake, and there is no `value`.
+    """
+
+    count: int
+    answered: int
+    value: str | None
+    mistakes: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class WrongAnswers:
+    """The commonest of each, and how many answers in all no known mistake explains."""
+
+    mistakes: tuple[CommonMistake, ...]
+    values: tuple[CommonValue, ...]
+    unexplained: int
+    agreement: Agreement | None
+
+
+def wrong_answers(marks: Sequence[Mark], key: Key, *, personal: bool) -> WrongAnswers:
+    answered = [mark for mark in marks if mark.status in ("correct", "partial", "wrong") and mark.typed]
+    wrong = [mark for mark in answered if mark.status != "correct" and not mark.carried and key.form.kind != "manual"]
+    value_of = {typed: _value(typed, key.form) for typed in {mark.typed or "" for mark in wrong}}
+    by_mistake: defaultdict[tuple[str, ...], list[Mark]] = defaultdict(list)
+    by_value: defaultdict[str, list[Mark]] = defaultdict(list)
+    for mark in wrong:
+        by_mistake[mark.mistakes].append(mark)
+        if not _imprecise(mark):
+            by_value[value_of[mark.typed or ""]].append(mark)
+    unexplained = Counter(value_of[mark.typed or ""] for mark in by_mistake.pop((), []))
+    mistakes = [
+        CommonMistake(ids, len(made), Counter(mark.feedback for mark in made).most_common(1)[0][0])
+        for ids, made in sorted(by_mistake.items(), key=lambda group: (-len(group[1]), group[0]))[:LISTED]
+    ]
+
+    rivals = [Agreement(len(same), len(answered), value, same[0].mistakes) for value, same in sorted(by_value.items())]
+    if personal:
+        made = Counter(name for mark in wrong for name in mark.mistakes if name not in _IMPRECISE)
+        rivals += [Agreement(count, len(answered), None, (name,)) for name, count in made.items()]
+    largest = max(rivals, key=lambda rival: rival.count, default=None)
+    enough = max(FEWEST_AGREEING, len(answered) * (AGREEING_SHARE_OF_FEW if key.few_answers else AGREEING_SHARE))
+    return WrongAnswers(
+        tuple(mistakes),
+        tuple(
+            CommonValue(*pair) for pair in sorted(unexplained.items(), key=lambda pair: (-pair[1], pair[0]))[:LISTED]
+        ),
+        unexplained.total(),
+        largest if largest and largest.count >= enough and marks[0].max_score else None,
+    )
+
+
+def _imprecise(mark: Mark) -> bool:
+    """The key itself, written too roughly, is no reason to doubt the key."""
+    return bool(mark.mistakes) and _IMPRECISE.issuperset(mark.mistakes)
+
+
+def _value(typed: str, form: AnswerForm) -> str:
+    reading = read_answer(typed, form)
+    if not isinstance(reading, Reading):
+        return typed
+    if form.kind == "text":
+        return reading.shown.casefold()
+    return reading.shown if reading.value is None else decimal_text(reading.value, _DIGITS)
