@@ -153,6 +153,8 @@ def _syntax_fault(error: yaml.MarkedYAMLError, text: str) -> FileError:
     mark = error.context_mark if unclosed else error.problem_mark
     number = min(mark.line if mark else 0, len(lines) - 1)
     line = lines[number]
+    if "nesting depth" in (error.problem or ""):
+        return limits.too_deep(number + 1)
     if re.match(r" *\t", line):
         fix = "Indent with spaces, not tabs."
     elif "escape" in (error.problem or "") or "hexdecimal" in (error.problem or ""):

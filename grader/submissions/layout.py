@@ -1,5 +1,6 @@
 """Which files belong together, and to whom, going by their names alone."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -13,6 +14,7 @@ from grader.submissions.sources import File, Folder, listing, shown
 from grader.submissions.submission import Note
 
 Trail = tuple[str, ...]
+_ANSWERS = re.compile("answer|solution|答案", re.IGNORECASE)
 
 
 class Placed(NamedTuple):
@@ -21,6 +23,7 @@ class Placed(NamedTuple):
     file: File
     parts: Trail
     exercise: str | None = None
+    elsewhere: str | None = None  # the name in its path that seems to be an exercise outside this run
     receipt: bool = False
 
 
@@ -30,32 +33,31 @@ class Parcel(NamedTuple):
     source: str
     files: tuple[Placed, ...]
     name: str  # as the path has it
-    personal: bool = True  # false where that name is only `answers` or the like
+    personal: bool = True  # false where that name may be nobody's, so that one inside the file is better
     upload: Upload | None = None
     together: bool = False  # the files may be parts of one piece of work
-    elsewhere: str | None = None  # the folder that seems to be another exercise's
 
 
 def list_parcels(paths: Sequence[Path], exercises: Iterable[str]) -> list[Parcel | Note]:
     """Everything under the paths, in a stable order. A path that is not there raises OSError."""
     layout = _Layout(ExerciseNames(exercises))
-    parcels: list[Parcel | Note] = []
     loose: dict[Path, Folder] = {}
     roots = []
     for path in {path.resolve(): path for path in paths}.values():
         if isinstance(item := listing(path), Folder):
             roots.append(item)
         else:
-            parent = path.parent
-            loose.setdefault(parent, Folder(shown(parent.as_posix()), shown(parent.name))).add(item)
-    if len(roots) + len(loose) > 1:
-        # `submissions/*` is laid out as `submissions` is.
-        shared = loose.pop(paths[0].parent, None)
-        top = Folder("", shared.name if shared else "", shared.files if shared else [], [*roots, *loose.values()])
-        roots, loose = [top], {}
-    for root in (*roots, *loose.values()):
-        parcels += layout.container(root, (), layout.names.split(root.name)[0])
-    return parcels
+            loose.setdefault(path.parent, Folder(shown(path.parent.as_posix()), shown(path.parent.name))).add(item)
+    folders = [*roots, *loose.values()]
+    if len(folders) > 1:
+        # `submissions/*` is laid out as `submissions` is, but a download and a folder of late work are each their own.
+        parents = {path.parent for path in paths}
+        highest = min(parents, key=lambda parent: len(parent.parts))
+        name = shown(highest.name) if all(parent.is_relative_to(highest) for parent in parents) else ""
+        top = loose.pop(highest, None) or Folder("", name)
+        folders, top.folders = layout.classes_and_others([*roots, *loose.values()])
+        folders += [top] if top.files or top.folders else []
+    return [each for folder in folders for each in layout.container(folder, (), layout.names.split(folder.name)[0])]
 
 
 class _Layout:
@@ -64,91 +66,132 @@ class _Layout:
 
     def container(self, folder: Folder, trail: Trail, exercise: str | None) -> Iterator[Parcel | Note]:
         """A folder that holds the work of many."""
-        if not (folder.files or folder.folders):
-            yield Note(folder.source, _("The folder is empty."))
-            return
         files, folders = folder.files, folder.folders
-        zips = {id(inner): inner.source.rpartition("/")[2] for inner in folders}  # with the ending that a platform saw
-        if made := uploads([*(file.name for file in files), *zips.values()]):
-            yield from self.download(folder, made, zips, exercise)
+        if not (files or folders):
+            yield Note(folder.source, _("The folder is empty."))
+        if made := _uploads(folder):
+            yield from self.download(folder, made, exercise)
             files = [file for file in files if file.name not in made]
-            folders = [inner for inner in folders if zips[id(inner)] not in made]
+            folders = [inner for inner in folders if _full_name(inner) not in made]
         yield from self.loose(folder, files, trail, exercise)
-        people = {id(inner): self.people(inner) for inner in folders}
-        seen = Counter(name for found in people.values() for name in found)
+        people, own = self.census(folders)
+        enough = 2 if min(own, default=0) >= 2 else 3
         by_exercise = any(self.names.named(inner.name) for inner in folders)
-        for inner in folders:
+        for inner, found, count in zip(folders, people, own, strict=True):
             hint, below = self.names.split(inner.name)[0] or exercise, (*trail, inner.name)
-            own = sum(seen[name] == 1 for name in people[id(inner)])
-            if by_exercise and not hint and own < len(people[id(inner)]):
+            person = self.names.person(inner.name)
+            if (
+                not hint
+                and found
+                and (self.names.outside(inner.name) or (by_exercise and (person or count < len(found))))
+            ):
                 # Beside `bowl/ada.yaml`, `ridge/ada.yaml` is her work on an exercise that is not being graded.
-                found = self.container(inner, below, None)
-                yield from (item if isinstance(item, Note) else item._replace(elsewhere=inner.name) for item in found)
-            elif self.holds_many(inner, own, alone=len(folders) == 1 and not files):
+                yield from (_elsewhere(item, inner.name) for item in self.container(inner, below, None))
+            elif not person or self.holds_many(inner, count >= enough, alone=len(folders) == 1):
                 yield from self.container(inner, below, hint)
             else:
-                placed = self.placed(inner, below, hint)
-                yield Parcel(inner.source, placed, self.names.person(inner.name), together=True)
+                yield Parcel(inner.source, self.students_files(inner, below, hint), person, together=True)
 
-    def people(self, folder: Folder) -> set[str]:
-        """The names in a folder that could be students', other than the folder's own."""
-        stems = [file.stem for file in folder.files if file.format != "other"] + [
-            inner.name for inner in folder.folders
-        ]
-        own = folder.name.casefold()
+    def classes_and_others(self, folders: list[Folder]) -> tuple[list[Folder], list[Folder]]:
+        """Of the folders that the teacher named, those with students of their own, and the rest."""
+        classes: list[Folder] = []
+        others: list[Folder] = []
+        for folder, own in zip(folders, self.census(folders)[1], strict=True):
+            (classes if own or _uploads(folder) else others).append(folder)
+        return classes, others
+
+    def census(self, folders: list[Folder]) -> tuple[list[set[str]], list[int]]:
+        """The people in each folder, and how many are in no other: a name that recurs may be a piece of work's."""
+        people = [self.people(folder, folder.name.casefold()) for folder in folders]
+        seen = Counter(name for found in people for name in found)
+        return people, [sum(seen[name] == 1 for name in found) for found in people]
+
+    def people(self, folder: Folder, owner: str) -> set[str]:
+        """The names that could be students', other than the owner's, in a folder and its nameless folders."""
+        stems = [file.stem for file in folder.files if file.format != "other"]
         found = {self.names.person(stem).casefold() for stem in stems}
-        return {name for name in found if name and own not in name and name not in own}
+        for inner in folder.folders:
+            found |= {self.names.person(inner.name).casefold()} - {""} or self.people(inner, owner)
+        return {name for name in found if name and owner not in name and name not in owner}
 
-    def holds_many(self, folder: Folder, people: int, *, alone: bool) -> bool:
-        if not self.names.person(folder.name) or people >= (2 if alone else 3):
-            return True
-        names = [*(file.name for file in folder.files), *(inner.name for inner in folder.folders)]
-        accounts = {upload.account for upload in uploads(names).values()}
+    def holds_many(self, folder: Folder, has_people: bool, *, alone: bool) -> bool:
+        accounts = {upload.account for upload in _uploads(folder).values()}
         if len(accounts) > 1 or (accounts and alone):
             return True
-        only = folder.folders[0] if len(folder.folders) == 1 and not folder.files else None
-        return bool(only and self.holds_many(only, len(self.people(only)), alone=alone) and self.people(only))
+        if any(self.names.named(file.stem) for file in folder.files):
+            return False
+        if len(folder.folders) == 1 and not folder.files and not has_people:
+            only = folder.folders[0]
+            has_people = len(self.people(only, folder.name.casefold())) > (1 if alone else 2)
+            return self.holds_many(only, has_people, alone=alone)
+        return has_people
 
     def loose(self, folder: Folder, files: list[File], trail: Trail, exercise: str | None) -> Iterator[Parcel]:
-        """Files that are named for their students. One that is not takes its folder's name, if it is alone in that."""
+        """Files that are named for their students. Those that are not take their folder's name, if it has no others."""
         groups: dict[str, list[Placed]] = {}
         nameless = []
         for file in files:
             hint, rest = self.names.split(file.stem)
-            placed = Placed(file, (*trail, file.stem), hint or exercise)
+            placed = Placed(file, (*trail, file.stem), hint or exercise, None if hint else self.names.outside(rest))
             if rest and not is_generic(rest):
                 groups.setdefault(rest, []).append(placed)
             else:
                 nameless.append(placed)
         for name, group in groups.items():
             yield Parcel(group[0].file.source, tuple(group), name)
-        owner = self.names.person(folder.name) or (folder.name if trail and not exercise else "")
+        if trail:
+            owner = self.names.person(folder.name) or ("" if self.names.named(folder.name) else folder.name)
+        else:
+            is_own = any(_ANSWERS.search(each.file.stem) or self.names.named(each.file.stem) for each in nameless)
+            owner = self.names.person(folder.name) if is_own else ""
         if nameless and owner and not (groups or folder.folders):
-            parts = tuple(placed._replace(parts=(*(trail or (folder.name,)), placed.file.stem)) for placed in nameless)
+            parts = tuple(each._replace(parts=(*(trail or (folder.name,)), each.file.stem)) for each in nameless)
             yield Parcel(folder.source, parts, owner, personal=False, together=True)
         else:
-            yield from (Parcel(placed.file.source, (placed,), placed.file.stem, personal=False) for placed in nameless)
+            yield from (Parcel(each.file.source, (each,), each.file.stem, personal=False) for each in nameless)
 
-    def placed(self, folder: Folder, trail: Trail, exercise: str | None) -> tuple[Placed, ...]:
-        found = (((*inner, file.stem), file) for inner, file in folder.all_files())
-        return tuple(Placed(file, (*trail, *parts), self.names.hint(parts) or exercise) for parts, file in found)
+    def students_files(self, folder: Folder, trail: Trail, exercise: str | None) -> tuple[Placed, ...]:
+        """Beside `ada/bowl.yaml`, `ada/ridge.yaml` is for an exercise that is not being graded."""
+        found = [((*inner, file.stem), file) for inner, file in folder.all_files()]
+        by_exercise = trail and any(self.names.named(parts[0]) for parts, _file in found)
+        placed = []
+        for parts, file in found:
+            hint, elsewhere = self.names.hint(parts), None
+            if trail and not hint:
+                is_other = by_exercise and self.names.person(parts[0]) and folder.name.lower() not in parts[0].lower()
+                elsewhere = parts[0] if is_other else self.names.outside(parts[0])
+            placed.append(Placed(file, (*trail, *parts), hint or exercise, elsewhere))
+        return tuple(placed)
 
-    def download(
-        self, folder: Folder, made: dict[str, Upload], names: dict[int, str], exercise: str | None
-    ) -> Iterator[Parcel]:
-        """What a student uploaded is never looked at for a platform's names: all of it is that student's."""
+    def download(self, folder: Folder, made: dict[str, Upload], exercise: str | None) -> Iterator[Parcel]:
+        """What a student uploaded is never searched for a platform's names: all of it is that student's."""
         attempts: dict[Upload, tuple[str, list[Placed]]] = {}
-        items: list[tuple[str, File | Folder]] = [(file.name, file) for file in folder.files]
-        for name, item in items + [(names[id(inner)], inner) for inner in folder.folders]:
-            if not (upload := made.get(name)):
+        items: list[File | Folder] = [*folder.files, *folder.folders]
+        for item in items:
+            if not (upload := made.get(_full_name(item))):
                 continue
             hint = self.names.hint((upload.title, split_name(upload.rest)[0])) or exercise
             found = attempts.setdefault(upload._replace(rest=""), (item.source, []))[1]
             if isinstance(item, Folder):
-                found += self.placed(item, (), hint)
+                found += self.students_files(item, (), hint)
             else:
                 found.append(
                     Placed(item, (), hint, receipt=upload.account.platform == "blackboard" and not upload.rest)
                 )
         for upload, (source, found) in attempts.items():
             yield Parcel(source, tuple(found), upload.account.id, upload=upload, together=True)
+
+
+def _full_name(item: File | Folder) -> str:
+    """A zip's name with its ending, as a platform saw it."""
+    return item.name if isinstance(item, File) else item.source.rpartition("/")[2]
+
+
+def _uploads(folder: Folder) -> dict[str, Upload]:
+    return uploads([*(file.name for file in folder.files), *map(_full_name, folder.folders)])
+
+
+def _elsewhere(item: Parcel | Note, name: str) -> Parcel | Note:
+    if isinstance(item, Note):
+        return item
+    return item._replace(files=tuple(each if each.exercise else each._replace(elsewhere=name) for each in item.files))

@@ -43,7 +43,9 @@ def labelled(line: str, ids: QuestionIds) -> Labelled | None:
     if number := _NUMBERED.match(text):
         rest = text[number.end() :].strip()
         inner = _pair(rest, ids)
-        if inner and (role_of(inner.label) or (inner.known and inner.label in ids.exact)):
+        if inner and not inner.known and not role_of(inner.label):
+            inner = _marked(rest, ids)
+        if inner and (role_of(inner.label) or ids.find(inner.label)):
             return inner
         return Labelled(number[0], _after_marker(rest), "marker", False)
     return pair

@@ -108,7 +108,8 @@ class _Scanner:
 
     def take(self, line: str, indent: int) -> None:
         found, above = labelled(line, self.ids), self.open
-        if found and not found.known and self.section and self.ids.knows(f"{self.section} {found.label}"):
+        is_part = found and not found.known and self.section and (found.value or not position(found.label))
+        if found and is_part and self.ids.knows(f"{self.section} {found.label}"):
             found = found._replace(label=f"{self.section} {found.label}", known=True)
         elif not found and self.section and (joined := labelled(f"{self.section}{line}", self.ids)) and joined.known:
             found = joined

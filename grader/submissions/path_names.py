@@ -20,7 +20,7 @@ _SEPARATORS = " _-.+"
 
 def is_generic(name: str) -> bool:
     """Whether the name, such as `answers`, `hw1 final` or `Section B`, could be anybody's."""
-    return len(name) < 60 and bool(_GENERIC.fullmatch(name.lower()))
+    return name == "in" or (len(name) < 60 and bool(_GENERIC.fullmatch(name.lower())))
 
 
 class ExerciseNames:
@@ -31,6 +31,12 @@ class ExerciseNames:
         words = ("[\\W_]*".join(map(re.escape, re.findall(r"[^\W\d_]+|\d+", id) or [id])) for id in self.ids)
         self._whole = re.compile("|".join(f"({pattern})" for pattern in words) or "(?!)", re.IGNORECASE)
         self._inside = re.compile(rf"(?<![a-z\d])(?:{self._whole.pattern})(?![a-z\d])", re.IGNORECASE)
+        series = {found[1] for id in self.ids if (found := re.fullmatch(r"([^\W\d_]{2,})[\W_]?\d\d?", id))}
+        self._series = re.compile(rf"(?<![a-z\d])(?:{'|'.join(sorted(series)) or '(?!)'})[\W_]?\d\d?(?![a-z\d])", re.I)
+
+    def outside(self, name: str) -> str | None:
+        """The `week2` in a name, where `week1` is being graded. The name holds no exercise of this run."""
+        return found[0] if (found := self._series.search(name)) else None
 
     def named(self, name: str) -> str | None:
         """The exercise whose id is the whole name."""

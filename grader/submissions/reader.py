@@ -155,7 +155,7 @@ class ParcelReader:
             else:
                 found.append(Note(source, _("This sheet has no question's id, and was not read.")))
         has_rows = any(isinstance(each, Submission) for each in found)
-        if own or not found or (not has_rows and (parcel.upload or parcel.together)):
+        if own or not found or (not has_rows and parcel.together and parcel.personal):
             found += self.submissions(own, placed, parcel, has_text=bool(sheets))
         return found
 
@@ -178,11 +178,10 @@ class ParcelReader:
         stated = stated_in(entries, self.ids, self.exercises.names)
         found: Found = []
         for name, part in stated.parts.items():
-            other = name or parcel.elsewhere
-            if other and other in (parcel.elsewhere, *placed.parts) and not self.exercises.names.split(other)[0]:
-                found.append(
-                    Note(placed.file.source, _("This is for `{exercise}`, which is not being graded.", exercise=other))
-                )
+            other = name or placed.elsewhere
+            if other and other in (placed.elsewhere, *placed.parts) and not self.exercises.names.split(other)[0]:
+                words = _("This seems to be for `{exercise}`, which is not being graded.", exercise=other)
+                found.append(Note(placed.file.source, words, serious=name is None))
                 continue
             if not any(entry.id in self.ids.exact for entry in part):
                 if {"ask", "manual"} & {entry.id for entry in part} and not parcel.upload:
