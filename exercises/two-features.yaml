@@ -6,7 +6,7 @@ text: |
 data: data/flats.csv
 target: rent
 let:
-  rule: [4, -1, 5]
+  rule: [5, -1, 3]
 model: w1*rooms + w2*distance + b
 loss: {kind: squared, reduction: sum}
 questions:

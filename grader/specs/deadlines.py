@@ -35,7 +35,8 @@ def zone(given: object) -> ZoneInfo:
             pass
     regions = sorted(known for known in available_timezones() if "/" in known and not known.startswith("Etc/"))
     by_city = {"Beijing": "Asia/Shanghai", "UTC": "UTC"} | {known.rpartition("/")[2]: known for known in regions}
-    city = None if re.search(r"\d", name) else nearest(name.rpartition("/")[2], by_city)
+    # An offset or an abbreviation fits many places, and a city that is spelt like it is not one of them.
+    city = None if re.search(r"\d|^[A-Z]{2,4}$", name) else nearest(name.rpartition("/")[2], by_city)
     fix = f"Did you mean `{by_city[city]}`?" if city else "Name a region and city, such as `Asia/Shanghai`, or `UTC`."
     raise ValueError(f"expected a time zone, but found {shown(given)}. {fix}")
 

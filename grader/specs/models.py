@@ -67,7 +67,7 @@ class Penalty(Section):
             yield Slip((), "`penalty` needs a weight. Add `l2` or `l1`.")
         if "on" in given and "except" in given:
             yield Slip(("except",), "`on` and `except` say the same thing in two ways. Keep one.")
-        elif not given.get("on") and "except" not in given:
+        elif given.get("on", []) == [] and "except" not in given:
             yield Slip(
                 ("on",), "say which parameters are penalised: `on: [w]`, `except: [b]`, or `except: []` for all."
             )

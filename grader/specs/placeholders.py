@@ -7,9 +7,10 @@ from typing import Annotated, NamedTuple
 from pydantic import AfterValidator
 
 from grader.specs.scalars import ANY_TEXT, Expression, expression
-from grader.specs.validation import Slip, SlipsError
+from grader.specs.validation import Slip, SlipsError, shown
 
 _DOUBLED = re.compile(r"\{\{([^{}\\]*)\}\}")
+_UNCLOSED = re.compile(r"(?<!\S)\{\{ [^{}\\]*+(?:\}(?![}^_])|\Z)")
 _TAKES_A_GROUP = re.compile(r"(?:\\[A-Za-z]+|[\^_\]]|(?<!\})\})\Z")
 
 
@@ -48,6 +49,8 @@ def _readable(text: str) -> str:
             expression(found[1])
         except ValueError as error:
             slips.append(Slip((), f"in {{{{ }}}}, {error} If these braces are LaTeX, part them: `{{ {{`."))
+    for found in _UNCLOSED.finditer(text):
+        slips.append(Slip((), f"{shown(found[0])} is not closed. End it with }}}}."))
     if slips:
         raise SlipsError(slips)
     return text

@@ -1,7 +1,7 @@
 """From a teacher's YAML to a model, or to every fault in it, each in plain words and with its line."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
@@ -10,7 +10,7 @@ from pydantic_core import ErrorDetails
 from grader.files.errors import FileError
 from grader.files.text import decode
 from grader.files.yaml_text import YamlDocument, load_yaml
-from grader.messages.faults import Finding, SpecError, suggestion
+from grader.messages.faults import Finding, SpecError, nearest, suggestion
 
 KeyPath = tuple[str | int, ...]
 Model = TypeVar("Model", bound=BaseModel)
@@ -58,22 +58,19 @@ class Section(BaseModel):
         keys = {field.alias or name: field for name, field in cls.model_fields.items()}
         if not isinstance(given, dict):
             raise ValueError(f"expected `key: value` entries ({listed(keys)}), but found {shown(given)}.")
-        # A misspelt key is one fault, so the key that was meant is not also reported as missing.
-        meant = {
-            key: near for key in given if key not in keys and (near := suggestion(key, keys.keys() - given.keys()))
-        }
+        unknown = {key: nearest(key, sorted(keys.keys() - given.keys())) for key in given if key not in keys}
         slips = [
-            Slip((key,), f"unknown key `{key}`.{_unknown_key_hint(key, given[key], keys, meant.get(key))}")
-            for key in given
-            if key not in keys
+            Slip((key,), f"unknown key `{key}`. {_unknown_key_fix(key, given[key], near, keys)}")
+            for key, near in unknown.items()
         ]
-        if not meant:
-            slips += [
-                Slip((), f"`{key}` is missing. Add it. {field.description or ''}".strip())
-                for key, field in keys.items()
-                if field.is_required() and key not in given
-            ]
-            slips += cls.key_slips(given)
+        # A misspelt key is one fault, so the key that was meant is not also reported as missing.
+        meant = {unknown.get(key) or key: value for key, value in given.items()}
+        slips += [
+            Slip((), f"`{key}` is missing. Add it. {field.description or ''}".strip())
+            for key, field in keys.items()
+            if field.is_required() and key not in meant
+        ]
+        slips += [slip for slip in cls.key_slips(meant) if not slip.path or slip.path[0] not in unknown.values()]
         try:
             section = build({key: value for key, value in given.items() if key in keys})
         except ValidationError as error:
@@ -83,14 +80,16 @@ class Section(BaseModel):
         return section
 
 
-def _unknown_key_hint(key: str, value: object, keys: Iterable[str], near: str | None) -> str:
+def _unknown_key_fix(key: str, value: object, near: str | None, keys: Collection[str]) -> str:
     if value == "" and ":" in key:
-        return " Put a space after its colon."
+        return "Put a space after its colon."
+    if key in ("answer", "key", "solution") and "ask" in keys:
+        return "A spec holds no answers: `ask` gives the expression that the solver works out."
     if near:
-        return near
+        return f"Did you mean `{near}`?"
     if value == "" and key.isdigit():
-        return " YAML splits at a comma, so write decimals with a point."
-    return f" {QUOTE_HINT}" if value == "" else f" The keys here are {listed(keys)}."
+        return "YAML splits at a comma, so write decimals with a point."
+    return QUOTE_HINT if value == "" else f"The keys here are {listed(keys)}."
 
 
 def listed(words: Iterable[str], joint: str = "and") -> str:
@@ -135,7 +134,8 @@ def _wording(detail: ErrorDetails) -> str:
         case "tuple_type" | "list_type":
             return f"expected a list, {found} Begin each entry with `- `, or put them all in [ ]."
         case "dict_type":
-            return f"expected `name: value` entries, {found} Each colon needs a space after it."
+            fix = "Leave out the dashes or [ ]." if isinstance(given, list) else "Each colon needs a space after it."
+            return f"expected `name: value` entries, {found} {fix}"
         case "too_short" | "string_too_short":
             return "this is empty. Fill it in, or remove it."
     return f"{shown(given)} cannot stand here: {detail['msg'].removeprefix('Input ').lower()}."

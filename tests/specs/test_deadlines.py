@@ -33,6 +33,7 @@ def test_a_moment_is_on_the_zones_clocks(load, zone, key, written, utc):
         ("due: 2031-03-01\nopens: 2031-03-02\ntimezone: UTC", "not after `opens`"),
         ("timezone: Shanghai", "`Asia/Shanghai`?"),
         ("timezone: Asia/Beijing", "`Asia/Shanghai`?"),
+        ("timezone: CET", "region and city"),
         ("timezone: UTC+8", "region and city"),
         ("late: {per_day: 10, days: 3}", "from 0 to 1"),
         ("late: {per_day: 0.1}", "`days` is missing"),

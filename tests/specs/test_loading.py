@@ -50,6 +50,8 @@ def test_a_list_is_one_expression(load):
         ("title: Again", 2, "repeated"),
         ("text: [a]", 2, "in quotes"),
         ("text: Start at {{ 1 + }}", 2, "cannot read `1 +`"),
+        ("text: Start at {{ a } now", 2, "not closed"),
+        (question("ask: 1", "answer: 1"), 5, "holds no answers"),
         ("tolerance: 0.01", 2, "`sigfigs`"),
         ("tolerance: {}", 2, "empty"),
         ("tolerance: {abs: 0,01}", 2, "with a point"),
@@ -108,6 +110,10 @@ def test_faults_of_every_kind_come_at_once(faults):
     )
     places = [fault.split(": ")[0] for fault in found]
     assert places == [*(f"ex.yaml:{line}" for line in (3, 3, 4, 4, 6, 7)), "course.yaml:2", "d.csv:3"]
+
+
+def test_a_misspelt_key_hides_no_other_fault(faults):
+    assert len(faults("tolerence: {abs: 1}\nquestions: [{id: a, aks: 1}, {id: A, ask: 1}]")) == 3
 
 
 def test_a_course_gives_defaults_that_the_spec_may_replace(load):

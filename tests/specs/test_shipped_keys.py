@@ -54,7 +54,7 @@ def least_squares():
 def two_features():
     rows = np.loadtxt(EXERCISES / "data/flats.csv", delimiter=",", skiprows=1)
     design, rent = np.c_[rows[:, :2], np.ones(5)], rows[:, 2]
-    errors, plane = design @ [4, -1, 5] - rent, np.linalg.lstsq(design, rent)[0]
+    errors, plane = design @ [5, -1, 3] - rent, np.linalg.lstsq(design, rent)[0]
     return {
         "rule_loss": errors @ errors,
         "rule_gradient": 2 * errors @ design,
