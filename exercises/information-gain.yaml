@@ -3,10 +3,6 @@ text: |
   A harbour master noted the conditions on eleven mornings, and whether the ferry sailed.
   Choose the first split of a decision tree that predicts this. Give entropies and gains in bits.
 data: data/ferry.csv
-let:
-  by_sky: gain(sky, sails)
-  by_wind: gain(wind, sails)
-  by_tide: gain(tide, sails)
 questions:
   - id: before
     prompt: What is the entropy of *sails* before any split?
@@ -16,12 +12,14 @@ questions:
     ask: entropy(sails[wind == 'gusty'])
   - id: gains
     prompt: List the information gain of *sky*, *wind* and *tide*, in that order.
-    ask: [by_sky, by_wind, by_tide]
+    ask: [gain(sky, sails), gain(wind, sails), gain(tide, sails)]
     per_entry: true
     points: 3
   - id: root
     prompt: Which feature belongs at the root of the tree? Give its name.
-    ask: if(by_sky > max(by_wind, by_tide), 'sky', if(by_wind > by_tide, 'wind', 'tide'))
+    ask: >-
+      if(gain(sky, sails) > max(gain(wind, sails), gain(tide, sails)), 'sky',
+      if(gain(wind, sails) > gain(tide, sails), 'wind', 'tide'))
   - id: impurity
     prompt: Some trees use the Gini impurity instead. What is that of *sails* before any split?
     ask: gini(sails)

@@ -5,7 +5,6 @@ text: |
 let:
   z: [1.6, 0.7, -0.9]
   p: softmax(z)
-  L: -ln(p[1])
 questions:
   - id: probabilities
     prompt: Turn the scores into three probabilities with softmax.
@@ -21,7 +20,7 @@ questions:
         feedback: The loss takes the probability of the true class, not of the one that the network favours.
   - id: score_gradient
     prompt: Find the gradient of $L$ with respect to the three scores.
-    ask: diff(L, z)
+    ask: diff(-ln(p[1]), z)
     points: 1.5
   - id: warmer
     prompt: Divide every score by a temperature of 2. What is the probability of heron now?
