@@ -12,10 +12,14 @@ from grader.messages.faults import SpecError, UsageError
 
 if TYPE_CHECKING:
     from grader.course.batch import Progress
+    from grader.course.check import Checked
     from grader.course.outcome import Outcome
     from grader.course.roster import Roster
     from grader.course.visibility import Level
     from grader.reports.folder import Saved
+    from grader.reports.pages.handouts import Handouts
+    from grader.reports.solving import Solved
+    from grader.submissions import Preview
 
 __all__ = ["SpecError", "UsageError", "check", "grade", "handout", "preview", "save", "solve"]
 
@@ -52,6 +56,35 @@ def save(outcome: Outcome, out: AnyPath, *, feedback: Level | None = None) -> Sa
     from grader.reports import folder
 
     return folder.save(outcome, Path(out), datetime.now(UTC), feedback)
+
+
+def solve(spec: AnyPath, *, student: str | None = None) -> Solved:
+    """The keys: for a student's recorded numbers, or for sample ones where the spec has draws."""
+    from grader.reports.solving import solved
+
+    return solved(Path(spec), student)
+
+
+def check(exercises: AnyPath) -> Checked:
+    """Errors and weaknesses in specs. They are returned, not raised."""
+    from grader.course.check import check_exercises
+
+    return check_exercises(Path(exercises))
+
+
+def handout(exercises: AnyPath, out: AnyPath, *, roster: AnyPath | None = None, early: bool = False) -> Handouts:
+    """Write sheets and blank answer files, and record each student's numbers. `early` is for what has not opened."""
+    from grader.course.loading import load_problems
+    from grader.reports.pages.handouts import write_handouts
+
+    return write_handouts(load_problems(Path(exercises)), Path(out), _roster(roster), early=early)
+
+
+def preview(answers: AnyPath) -> Preview:
+    """How each answer in a file will be read. It needs no spec."""
+    from grader import submissions
+
+    return submissions.preview(Path(answers))
 
 
 def _roster(path: AnyPath | None) -> Roster | None:

@@ -79,7 +79,8 @@ def _graded(attempt: Attempt, exercise: Exercise, marker: Marker, decisions: Dec
         if mark.status in ("unreadable", "manual") and mark.id not in decisions.dropped:
             doubtful = True
 
-    time = attempt.time or decisions.submitted.get(student)
+    vouched = attempt.vouched and attempt.time is not None
+    time = attempt.time if vouched else decisions.submitted.get(student, attempt.time)
     late_note, penalty = _late(spec, decisions, student, time, marker=attempt.late_marker)
     excused = student in decisions.excused
     notes = attempt.notes + ((late_note,) if late_note else ()) + ((_excused(),) if excused else ())
@@ -99,7 +100,7 @@ def _graded(attempt: Attempt, exercise: Exercise, marker: Marker, decisions: Dec
         platform=attempt.platform,
         platform_id=attempt.platform_id,
         time=time,
-        vouched=attempt.vouched and attempt.time is not None,
+        vouched=vouched,
         late=late_note is not None,
         penalty=penalty or ZERO,
         excused=excused,

@@ -69,7 +69,7 @@ def view_lines(view: View, language: Language, keys: Mapping[str, str] | None = 
             if answer.feedback:
                 yield "    " + printable(" ".join(answer.feedback.split()))
             if view.shows_key and keys and answer.id in keys:
-                yield "    " + printable(_("The answer is {key}", key=keys[answer.id]).text(language))
+                yield "    " + printable(_("Answer: {key}", key=keys[answer.id]).text(language))
     notes = list(view.notes)
     if view.waiting:
         waiting = _("These are marked after your last attempt: {questions}", questions=", ".join(view.waiting))

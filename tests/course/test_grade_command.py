@@ -15,7 +15,7 @@ def test_one_student_gets_feedback_question_by_question(desk):
     lines = desk.run("grade course ann.yaml").stdout.splitlines()
     assert lines[0] == "ann  ex  3/4"
     assert lines[3].split() == ["a", "0.5", "wrong", "0/1"]
-    assert "mean" in lines[4]
+    assert "divided the sum by N" in lines[4]
 
 
 def test_a_students_feedback_is_in_their_language(desk):
