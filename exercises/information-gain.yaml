@@ -12,7 +12,7 @@ questions:
     ask: entropy(sails[wind == 'gusty'])
   - id: gains
     prompt: List the information gain of *sky*, *wind* and *tide*, in that order.
-    ask: [gain(sky, sails), gain(wind, sails), gain(tide, sails)]
+    ask: "[gain(sky, sails), gain(wind, sails), gain(tide, sails)]"
     per_entry: true
     points: 3
   - id: root
