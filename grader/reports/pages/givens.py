@@ -1,18 +1,18 @@
 """Which of an exercise's names a sheet shows, and how, so that it can be solved and gives away no key."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from grader.expressions.errors import EvaluationError
-from grader.expressions.evaluate import CONSTANTS
 from grader.expressions.functions import STUDENT_FUNCTIONS
 from grader.expressions.tree import Call, Comparison, Index, Name, Node, Text, Vector, walk
 from grader.solver import Solution
+from grader.solver.layout import FORMULA, MODEL, SETTINGS, question_entry
 from grader.solver.working.definitions import Definitions
 from grader.solver.working.notation import is_literal
-from grader.specs import Question, Spec
+from grader.specs import Question
+from grader.specs.placeholders import placeholders
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,79 +28,76 @@ def givens(solution: Solution) -> Givens:
     return _Sorter(solution).givens()
 
 
-def is_the_answer(node: Node, question: Question, names: Definitions) -> bool:
+def is_the_answer(node: Node, question: Question) -> bool:
     """Whether a student could copy this down, with at most the given numbers filled in, and have it marked right."""
+    if question.form == "number":
+        return is_literal(node)
+    typable = STUDENT_FUNCTIONS | {"sigmoid"} if question.variables else STUDENT_FUNCTIONS
     for part in walk(node):
         match part:
             case Comparison() | Index():
                 return False
-            case Call(function) if function not in STUDENT_FUNCTIONS | {"sigmoid"} and not names.find(function):
+            case Call(function) if function not in typable:
                 return False
-            case Name(name) if not question.variables and (name not in CONSTANTS or names.is_taken(name)):
+            case Name() if not question.variables:
                 return False
-    if question.form == "number" or any(isinstance(p, Call) and p.function == "sigmoid" for p in walk(node)):
-        return is_literal(node) or bool(question.variables)
     return True
-
-
-def statement_trees(spec: Spec) -> Iterator[Node]:
-    """The expressions of the model, the loss and the penalty."""
-    loss, penalty = spec.loss, spec.penalty
-    parts = (spec.model, *((loss.formula, loss.delta, loss.base) if loss else ()))
-    for part in (*parts, *((penalty.l1, penalty.l2) if penalty else ())):
-        if part:
-            yield part.tree
 
 
 class _Sorter:
     def __init__(self, solution: Solution) -> None:
         self.solution, self.names = solution, Definitions(solution)
+        problem, spec = solution.problem, solution.problem.exercise.spec
         self.used: set[str] = set()
         self.answers: set[str] = set()  # a key is the value of one of these
         self.withheld: set[str] = set()  # even the definition of one of these is a key
         self.indexed: set[str] = set()  # a key is an entry of one of these
-        exercise = solution.problem.exercise
-        for tree in statement_trees(exercise.spec):
-            self.used.update(self.names.cited_by(tree))
-        for question in exercise.spec.questions:
+        for entry in problem.definitions.keys() & {MODEL, FORMULA, *SETTINGS.values()}:
+            self.used.update(self.names.cited_by(problem.definitions[entry]))
+        texts = [spec.text]
+        for question in spec.questions:
+            texts += [question.prompt or "", *(question.choices or {}).values()]
             if question.ask:
-                self._yields(question.ask.tree, question)
+                self._yields(problem.definitions[question_entry(question.id)], question)
+        printed = (problem.bound(slot.expression) for text in texts for slot in placeholders(text))
+        self.cited = self.used | {tree.name for tree in printed if isinstance(tree, Name)}
         # The draws that the data are made from are what a student is meant to estimate.
-        made_from = {name for column in exercise.columns for name in self.names.behind(column)}
-        self.secret = made_from.intersection(self.names.drawn) - solution.problem.cited
+        self.secret = {draw for column in self.names.columns for draw in self.names.draws_behind(column)} - self.cited
 
     def _yields(self, node: Node, question: Question) -> None:
         """Sort the names of an expression whose value is a key, or an entry of one."""
         is_words = self.solution.key(question.id).form.kind in ("text", "choice")
         match node:
-            case Name(spelling) if name := self.names.find(spelling, question):
+            case Name(name) if self.names.cited_by(node, question.variables):
                 tree = self.names.trees.get(name)
-                self.answers.add(name)
                 spelt_out = is_words and tree is not None and any(isinstance(part, Text) for part in walk(tree))
-                if tree is None or spelt_out or is_the_answer(tree, question, self.names):
+                self.answers.add(name)
+                if tree is None or spelt_out or is_the_answer(tree, question):
                     self.withheld.add(name)
-                self.used.add(name)
-                if tree is not None:
+                if tree is not None and (name in self.withheld or isinstance(tree, Name | Vector | Index)):
                     self._yields(tree, question)
+                self.used.add(name)
             case Vector(entries):
                 for entry in entries:
                     self._yields(entry, question)
             case Call("if", (condition, *branches)) if is_words:
-                self.used.update(self.names.cited_by(condition, question))
+                self.used.update(self.names.cited_by(condition, question.variables))
                 for branch in branches:
                     self._yields(branch, question)
-            case Index(Name(spelling), indices) if name := self.names.find(spelling, question):
+            case Index(Name(name), indices) if name in self.names.names:
                 self.indexed.add(name)
-                self.used.update(self.names.cited_by(Vector(indices), question))
+                self.used.update(self.names.cited_by(Vector(indices), question.variables))
                 if name in self.names.computed:
                     self.used.add(name)
             case _:
-                self.used.update(self.names.cited_by(node, question))
+                self.used.update(self.names.cited_by(node, question.variables))
 
     def givens(self) -> Givens:
         columns = self.solution.problem.exercise.columns
         asked = [name for name in columns if name in self.names.computed and name in self.answers | self.indexed]
-        untabled = {name for name in asked if name in self.answers or self.secret.isdisjoint(self.names.behind(name))}
+        untabled = {
+            name for name in asked if name in self.answers or self.secret.isdisjoint(self.names.draws_behind(name))
+        }
         tabled = tuple(name for name in columns if name not in untabled)
         valued: set[str] = set()
         defined: set[str] = set()
@@ -111,19 +108,24 @@ class _Sorter:
                 continue
             if name not in self.names.computed or self._stands_for_draws(name):
                 valued.add(name)
-            elif self.secret.isdisjoint(self.names.behind(name)):
+            elif self.secret.isdisjoint(self.names.draws_behind(name)):
                 defined.add(name)
-                waiting += self.names.cited_by(self.names.trees[name])
-        order = [*columns, *self.solution.problem.exercise.spec.let]
+                waiting += self._needed_by(name)
+        order = self.names.names
         return Givens(
             tabled,
             tuple(name for name in order if name in valued),
             {name: self.names.trees[name] for name in order if name in defined},
         )
 
+    def _needed_by(self, name: str) -> list[str]:
+        """A name that only passes a key on has had its parts sorted already."""
+        tree = self.names.trees[name]
+        return [] if name in self.answers and isinstance(tree, Name | Vector | Index) else self.names.cited_by(tree)
+
     def _stands_for_draws(self, name: str) -> bool:
         """Whether a name is made from draws that nothing cites, and its value may be shown in their place."""
-        uncited = self.names.drawn.intersection(self.names.behind(name)) - self.solution.problem.cited
+        uncited = self.names.draws_behind(name) - self.cited
         if not uncited or name in self.answers or name in self.indexed:
             return False
         try:

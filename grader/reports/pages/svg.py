@@ -76,4 +76,6 @@ class Plot:
         return round(BOTTOM - (BOTTOM - TOP) * self.y.share(y), 1)
 
     def path(self, lines: Sequence[Sequence[Point]]) -> str:
-        return "".join("M" + " ".join(f"{self.across(x):g},{self.down(y):g}" for x, y in line) for line in lines if line)
+        return "".join(
+            "M" + " ".join(f"{self.across(x):g},{self.down(y):g}" for x, y in line) for line in lines if line
+        )

@@ -1,63 +1,44 @@
 """The columns and `let` names of one variant, and which of them each is made from."""
 
-from grader.expressions.names import canonical
-from grader.expressions.tree import Call, Name, Node, walk
-from grader.solver import Solution
+from collections.abc import Collection
+
+from grader.expressions.tree import Name, Node, walk
+from grader.solver.solution import Solution
 from grader.solver.working.notation import is_literal
-from grader.specs import Expression, Question
 
 
 class Definitions:
-    """`trees` holds each name that is written as an expression, and `computed` those that are not plain values."""
+    """`trees` holds the bound tree of each name that has one, and `computed` those that are more than a value."""
 
     def __init__(self, solution: Solution) -> None:
         problem = solution.problem
-        exercise = problem.exercise
-        entries = {**exercise.columns, **exercise.spec.let}
-        self.columns = exercise.columns.keys()
+        self.columns = problem.exercise.columns.keys()
+        self.names = (*self.columns, *problem.exercise.spec.let)
         self.drawn = frozenset(problem.draws.keys() | solution.given.keys())
-        self.trees = {n: e.tree for n, e in entries.items() if isinstance(e, Expression) and n not in self.drawn}
+        stated = (name for name in self.names if name in problem.definitions and name not in self.drawn)
+        self.trees = {name: problem.definitions[name] for name in stated}
         self.computed = frozenset(name for name, tree in self.trees.items() if not is_literal(tree))
-        self._spellings = {canonical(name): name for name in entries} | {name: name for name in entries}
-        self._parameters = frozenset(map(canonical, problem.parameters))
-        self._questions = {canonical(question.id): question.id for question in exercise.spec.questions}
 
-    def find(self, spelling: str, question: Question | None = None) -> str | None:
-        """The column or `let` name that is meant, unless it is one of the question's variables."""
-        if question and canonical(spelling) in map(canonical, question.variables or ()):
-            return None
-        return self._spellings.get(spelling) or self._spellings.get(canonical(spelling))
+    def cited_by(self, tree: Node, variables: Collection[str] | None = None) -> list[str]:
+        """In reading order. A formula's variable hides the name that it shares."""
+        names = (part.name for part in walk(tree) if isinstance(part, Name))
+        return list(dict.fromkeys(name for name in names if name in self.names and name not in (variables or ())))
 
-    def earlier(self, spelling: str, question: Question) -> str | None:
-        """The question whose answer is meant."""
-        plain = canonical(spelling)
-        if self.find(spelling) or plain in self._parameters or plain in map(canonical, question.variables or ()):
-            return None
-        found = self._questions.get(plain)
-        ids = list(self._questions.values())
-        return found if found and ids.index(found) < ids.index(question.id) else None
-
-    def is_taken(self, spelling: str) -> bool:
-        """Whether the exercise gives this name a meaning of its own."""
-        return bool(self.find(spelling)) or canonical(spelling) in self._parameters | self._questions.keys()
-
-    def cited_by(self, tree: Node, question: Question | None = None) -> list[str]:
-        """In reading order. A name before a bracket, as in `k(x + 1)`, is a factor."""
-        parts = (part for part in walk(tree) if isinstance(part, Name | Call))
-        spellings = (part.name if isinstance(part, Name) else part.function for part in parts)
-        return list(dict.fromkeys(name for spelling in spellings if (name := self.find(spelling, question))))
-
-    def behind(self, name: str) -> list[str]:
-        """The `let` names that this one is made from, however deep, each after those that it needs."""
+    def behind(self, tree: Node) -> list[str]:
+        """The `let` names that the tree is made from, however deep, each after those that it needs."""
         found: list[str] = []
-        seen = {name}
+        seen: set[str] = set()
 
-        def visit(current: str) -> None:
-            for cited in self.cited_by(self.trees[current]) if current in self.trees else ():
-                if cited not in seen and cited not in self.columns:
-                    seen.add(cited)
-                    visit(cited)
-                    found.append(cited)
+        def visit(current: Node) -> None:
+            for name in self.cited_by(current):
+                if name not in seen and name not in self.columns:
+                    seen.add(name)
+                    if name in self.trees:
+                        visit(self.trees[name])
+                    found.append(name)
 
-        visit(name)
+        visit(tree)
         return found
+
+    def draws_behind(self, name: str) -> frozenset[str]:
+        return self.drawn.intersection(self.behind(self.trees[name])) if name in self.trees else frozenset()

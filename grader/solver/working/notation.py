@@ -11,11 +11,12 @@ from gmpy2 import mpq
 from grader.expressions.display import decimal_text, exact_text
 from grader.expressions.printing import matrix_latex, name_latex, number_latex, text_latex, to_latex, to_text
 from grader.expressions.tree import Call, Chain, Index, Name, Node, Number, Power, Text, Unary, Vector, rebuilt
+from grader.solver.layout import question_entry
 
 SHOWN_DIGITS = 6
 _GIVEN_DIGITS = 10
 _LONGEST_DECIMAL = 30
-_LONGEST_FRACTION = 10**6
+_LONGEST_FRACTION = 10**5
 _MOST_ENTRIES = 12
 
 
@@ -61,12 +62,39 @@ def signed(term: Math) -> Math:
     return bracketed(term) if term.text.startswith("-") else term
 
 
-def name(spelling: str) -> Math:
+def name(entry: str) -> Math:
+    spelling = entry.removeprefix(question_entry(""))
     return Math(spelling, name_latex(spelling))
+
+
+def words(text: str) -> Math:
+    return Math(text, text_latex(text))
+
+
+def summed(terms: Sequence[Math]) -> Math:
+    """A negative number among the terms is taken away."""
+    whole = terms[0]
+    for term in terms[1:]:
+        if term.text.startswith("-") and " " not in term.text:
+            whole = joined([whole, Math(term.text[1:], term.latex[1:], term.exact)], " - ")
+        else:
+            whole = joined([whole, signed(term)], " + ")
+    return whole
+
+
+def multiplied(factors: Sequence[Math]) -> Math:
+    return joined(map(signed, factors), " × ", r" \times ")
 
 
 def tupled(parts: Sequence[Math]) -> Math:
     return parts[0] if len(parts) == 1 else bracketed(joined(parts))
+
+
+def operand(number: Math) -> Math:
+    """A value that may stand anywhere in a formula. A fraction needs brackets only where it is set on one line."""
+    if "/" in number.text and not number.text.startswith(("-", "[")):
+        return Math(f"({number.text})", number.latex, number.exact)
+    return signed(number)
 
 
 def applied(function: Math, arguments: Sequence[Math]) -> Math:
@@ -84,12 +112,16 @@ def fraction(number: mpq, *, exact: bool = True) -> Math:
     if not exact or number.denominator == 1 or max(abs(number.numerator), number.denominator) >= _LONGEST_FRACTION:
         whole = decimal(number, 15, exact=exact)
         return whole if whole.exact else decimal(number, exact=exact)
+    return _over(number)
+
+
+def _over(number: mpq) -> Math:
     return Math(str(number), rf"{'-' * (number < 0)}\frac{{{abs(number.numerator)}}}{{{number.denominator}}}")
 
 
 def plain(number: mpq, *, exact: bool = True) -> Math:
     """As one would write it down on the way: a short decimal, or else a fraction, or else rounded."""
-    short = decimal(number, exact=exact)
+    short = decimal(number, _GIVEN_DIGITS, exact=exact)
     return short if short.exact else fraction(number, exact=exact)
 
 
@@ -98,9 +130,19 @@ def in_full(number: mpq, *, exact: bool = True) -> Math:
     if not exact:
         return decimal(number, _GIVEN_DIGITS, exact=False)
     whole = decimal(number, _LONGEST_DECIMAL)
-    if whole.exact:
-        return whole
-    return Math(str(number), rf"{'-' * (number < 0)}\frac{{{abs(number.numerator)}}}{{{number.denominator}}}")
+    return whole if whole.exact or number.denominator == 1 else _over(number)
+
+
+def polynomial(terms: Iterable[tuple[mpq, Math | None]], *, exact: bool) -> Math:
+    """A sum of coefficients, each times its monomial if it has one."""
+    written_terms = []
+    for coefficient, monomial in terms:
+        term = plain(abs(coefficient), exact=exact)
+        if monomial:
+            term = monomial if term.text == "1" else joined([operand(term), monomial], "*", r" \, ")
+        if coefficient:
+            written_terms.append(form("-$a", "-$a", a=term) if coefficient < 0 else term)
+    return summed(written_terms or [Math("0", "0")])
 
 
 def shortened(parts: Sequence[Any], write: Callable[[Any], Math], most: int | None = _MOST_ENTRIES) -> list[Math]:
@@ -115,7 +157,7 @@ def value(given: Any, exact: bool = True, style: Callable[..., Math] = plain, mo
     if isinstance(given, np.ndarray | np.generic):
         given = given.tolist()
     if isinstance(given, bool | str | frozenset):
-        return Math(exact_text(given), text_latex(exact_text(given)))
+        return words(exact_text(given))
     if not isinstance(given, list | tuple):
         return style(mpq(given), exact=exact)
     entries = shortened(given, lambda entry: value(entry, exact, style, most), most)
@@ -138,9 +180,10 @@ def written(node: Node, known: Callable[[Node], Math | None] = lambda node: None
             return rebuilt(part, masked)
         # The general printers set the brackets around a stand-in, which then gives way to the special spelling.
         stand_in = Name(f"\0{len(spelt)}\0")
-        is_compound = math.latex.startswith((r"\sum", r"\prod", r"\frac")) or r"\times" in math.latex
-        needs_brackets = is_base and is_compound
-        spelt[stand_in] = bracketed(math) if needs_brackets else math
+        is_compound = math.latex.startswith((r"\sum", r"\prod", r"\frac")) or "^" in math.latex
+        if is_base and is_compound and not math.latex.startswith(r"\left("):
+            math = Math(math.text if math.text[0] == "(" else f"({math.text})", bracketed(math).latex, math.exact)
+        spelt[stand_in] = math
         return stand_in
 
     outline = masked(node)
@@ -171,6 +214,8 @@ def setting(keyword: str, given: Math) -> Math:
 
 def _special(node: Node, write: Callable[[Node], Math]) -> Math | None:
     match node:
+        case Name(entry) if entry.startswith(question_entry("")):
+            return name(entry)
         case Call(function, arguments, keywords) if function in SYMBOLS:
             point = [write(part) for argument in arguments for part in point_parts(argument)]
             groups = [point, [setting(keyword, write(given)) for keyword, given in keywords]]
@@ -185,7 +230,9 @@ def _special(node: Node, write: Callable[[Node], Math]) -> Math | None:
             return form("∂/∂$b$a", r"\frac{\partial}{\partial $b}$a", a=bracketed(write(top)), b=write(bottom))
         case Call("transpose" | "inv" as function, (matrix,), ()):
             inner = write(matrix) if isinstance(matrix, Name | Vector) else bracketed(write(matrix))
-            return form("${a}ᵀ", r"{$a}^\top", a=inner) if function == "transpose" else form("$a⁻¹", "{$a}^{-1}", a=inner)
+            return (
+                form("${a}ᵀ", r"{$a}^\top", a=inner) if function == "transpose" else form("$a⁻¹", "{$a}^{-1}", a=inner)
+            )
         case Call("norm", (vector,), ()):
             return form("‖$a‖", r"\left\|$a\right\|", a=write(vector))
     return None

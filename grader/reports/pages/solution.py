@@ -1,0 +1,72 @@
+"""The worked solution as a page, and its parts. All of it holds the key."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import lru_cache, partial
+from pathlib import Path
+
+from markupsafe import Markup
+
+from grader.expressions.errors import EvaluationError
+from grader.files.writing import safe_name, write_atomically
+from grader.messages import Message
+from grader.reports.pages.bowls import bowl_plot
+from grader.reports.pages.environment import render
+from grader.reports.pages.plots import least, model_plot, sigmoid_plot
+from grader.reports.pages.questions import PIECES_KEPT, prompt
+from grader.reports.pages.statement import statement
+from grader.reports.pages.svg import Plot
+from grader.reports.solving import Solved
+from grader.solver import Solution
+from grader.solver.working.explain import workings
+
+
+@lru_cache(PIECES_KEPT)
+def working(solution: Solution, question_id: str) -> Markup:
+    """One question's steps and its key. A question that is marked by hand has none."""
+    found = workings(solution).get(question_id)
+    return render("working.html", solution.problem.exercise.spec.language, working=found) if found else Markup()
+
+
+@lru_cache(PIECES_KEPT)
+def plots(solution: Solution) -> Markup:
+    """The model is drawn at the best fit, or else at the last point that a question visits."""
+    points = list(dict.fromkeys(place for each in workings(solution).values() for place in each.points if place))
+    paths = list(dict.fromkeys(path for each in workings(solution).values() for path in each.paths))
+    lowest = least(solution)
+    shown = lowest or next(reversed([*points, *(path[-1] for path in paths)]), None)
+    makers: list[Callable[[], Plot | None]] = [partial(bowl_plot, solution, points, paths, lowest)]
+    if shown:
+        makers = [partial(model_plot, solution, shown), partial(sigmoid_plot, solution, shown), *makers]
+    drawn = []
+    for make in makers:
+        with suppress(EvaluationError):  # A picture is left out where the model has no value across it.
+            drawn.append(make())
+    return render("plots.html", solution.problem.exercise.spec.language, plots=[plot for plot in drawn if plot])
+
+
+def worked_solution(solution: Solution) -> Markup:
+    spec = solution.problem.exercise.spec
+    questions = [(question, prompt(solution, question), working(solution, question.id)) for question in spec.questions]
+    return render("solution.html", spec.language, questions=questions, plots=plots(solution))
+
+
+def solution_page(solution: Solution, whose: Message | None = None) -> str:
+    spec = solution.problem.exercise.spec
+    return render(
+        "solution_page.html",
+        spec.language,
+        title=spec.title,
+        whose=whose,
+        statement=statement(solution),
+        solution=worked_solution(solution),
+    )
+
+
+def write_solution(solved: Solved, out: Path) -> Path:
+    """`out` is the page itself where it ends in .html, and else a folder for it. So it never overwrites a spec."""
+    if out.suffix.lower() not in (".html", ".htm"):
+        whose = f"-{safe_name(solved.student)}" if solved.student and solved.solution.given else ""
+        out /= f"{solved.solution.problem.exercise.id}{whose}-solution.html"
+    write_atomically(out, solution_page(solved.solution, solved.whose).encode())
+    return out

@@ -1,0 +1,161 @@
+"""The problem as a student is given it: the text, the data, and every convention that the answers depend on."""
+
+import base64
+import csv
+import io
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import PurePosixPath
+
+from markupsafe import Markup
+
+from grader.expressions.errors import EvaluationError
+from grader.expressions.precision import Settled
+from grader.expressions.tree import Call, Name, Node
+from grader.expressions.values import as_value, entries, shape
+from grader.files.cells import as_text
+from grader.messages import Message, _
+from grader.reports.pages.environment import render
+from grader.reports.pages.givens import Givens, givens
+from grader.reports.pages.plots import data_alone
+from grader.reports.pages.prompts import FROM_ZERO, has_position
+from grader.reports.pages.questions import PIECES_KEPT, prose
+from grader.solver import Solution
+from grader.solver.layout import FORMULA, MODEL, SETTINGS, question_entry
+from grader.solver.working import conventions
+from grader.solver.working.notation import SYMBOLS, Math, bracketed, in_full, name, summed, tupled, value, written
+from grader.solver.working.steps import Equation, Table, equation, numbered, shown_rows
+
+_MOST_ROWS = 40
+
+
+@dataclass(frozen=True, slots=True)
+class Data:
+    """Where the table is cut short, `download` is the address of a file that holds all of it."""
+
+    caption: Message
+    table: Table
+    file: str
+    download: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Fact:
+    label: Message
+    equations: tuple[Equation, ...] = ()
+    sentences: tuple[Message, ...] = ()
+
+
+@lru_cache(PIECES_KEPT)
+def statement(solution: Solution) -> Markup:
+    exercise, shown = solution.problem.exercise, givens(solution)
+    columns = _values(solution, shown.columns)
+    tabled = {key: column for key, column in columns.items() if len(shape(column.value)) == 1}
+    tables = [_data(_("Data"), f"{exercise.id}.csv", tabled)] if tabled else []
+    for file, table in exercise.tables.items():
+        cells = {key: Settled(as_value(column), True) for key, column in table.items()}
+        tables.append(_data(_("Table {name}", name=file), f"{PurePosixPath(file).stem}.csv", cells))
+    valued = {key: columns[key] for key in columns if key not in tabled} | _values(solution, shown.valued)
+    return render(
+        "statement.html",
+        exercise.spec.language,
+        text=prose(solution, exercise.spec.text, ("text",)),
+        tables=tables,
+        plot=data_alone(solution, tabled),
+        facts=[*_given(shown, valued), *_model(solution), *_loss(solution)],
+    )
+
+
+def _values(solution: Solution, names: tuple[str, ...]) -> dict[str, Settled]:
+    found = {}
+    for key in names:
+        try:
+            found[key] = solution.value(Name(key))
+        except EvaluationError:
+            continue  # A column that is made from the parameters has no value of its own.
+    return found
+
+
+def _data(caption: Message, file: str, columns: Mapping[str, Settled]) -> Data:
+    count = min(len(column.value) for column in columns.values())
+    positions = shown_rows(count, _MOST_ROWS)
+    cells = [[value(column.value[at], column.exact, in_full) for at in positions] for column in columns.values()]
+    table = numbered([name(key) for key in columns], cells, count, _MOST_ROWS)
+    return Data(caption, table, file, _download(columns) if table.left_out else None)
+
+
+def _download(columns: Mapping[str, Settled]) -> str:
+    def cells(key: str, column: Settled) -> Iterator[str]:
+        yield as_text(key)
+        for cell in entries(column.value):
+            yield as_text(cell) if isinstance(cell, str) else value(cell, column.exact, in_full).text
+
+    text = io.StringIO()
+    csv.writer(text).writerows(zip(*(cells(key, column) for key, column in columns.items()), strict=False))
+    return "data:text/csv;base64," + base64.b64encode(text.getvalue().encode("utf-8-sig")).decode()
+
+
+def _given(shown: Givens, valued: Mapping[str, Settled]) -> Iterator[Fact]:
+    if valued:
+        lines = (equation(name(key), value(held.value, held.exact, in_full, most=None)) for key, held in valued.items())
+        yield Fact(_("Given"), tuple(lines))
+    if shown.defined:
+        lines = (equation(name(key), written(tree)) for key, tree in shown.defined.items())
+        yield Fact(
+            _("Definitions"), tuple(lines), (FROM_ZERO,) if any(map(has_position, shown.defined.values())) else ()
+        )
+
+
+def _called(solution: Solution) -> set[str]:
+    problem = solution.problem
+    asks = (problem.definitions.get(question_entry(question_id)) for question_id in problem.questions)
+    return {node.function for ask in asks if ask for node in problem.reach(ask) if isinstance(node, Call)}
+
+
+def _model(solution: Solution) -> Iterator[Fact]:
+    problem, spec = solution.problem, solution.problem.exercise.spec
+    if spec.model:
+        lines = [equation(SYMBOLS["predict"], written(problem.definitions[MODEL]))]
+        if spec.target != "y":
+            lines.append(equation(name("y"), name(spec.target)))
+        yield Fact(_("Model"), tuple(lines))
+    if len(problem.parameters) > 1:
+        order = tupled([name(parameter) for parameter in problem.parameters])
+        yield Fact(_("Parameters"), sentences=(_("{order}, always in this order.", order=order),))
+    is_classifier = spec.loss is not None and spec.loss.kind in ("hinge", "cross-entropy")
+    if spec.model and ("residuals" in _called(solution) or (spec.loss and not is_classifier)):
+        words = _("The prediction minus the target.")
+        yield Fact(_("Residual"), (equation(SYMBOLS["residuals"], conventions.RESIDUAL),), (words,))
+
+
+def _loss(solution: Solution) -> Iterator[Fact]:
+    problem, loss = solution.problem, solution.problem.exercise.spec.loss
+    if loss is None:
+        return
+    settings = {key: tree for key, entry in SETTINGS.items() if (tree := problem.definitions.get(entry))}
+    weights = {key: _factor(settings[key]) for key in ("l1", "l2") if key in settings}
+    penalty = conventions.penalty_terms(weights, [name(parameter) for parameter in problem.layout.penalised or ()])
+    label = conventions.loss_of(problem.parameters)
+    if loss.kind is None or loss.reduction is None:
+        yield Fact(_("Loss"), (equation(label, summed([written(problem.definitions[FORMULA]), *penalty])),))
+        return
+    row = SYMBOLS["losses"]
+    lines = [
+        equation(label, summed([conventions.reduced(loss.reduction, conventions.of_row(row)), *penalty])),
+        equation(row, conventions.row_loss(loss.kind, written(settings["base"]) if "base" in settings else None)),
+    ]
+    if "delta" in settings:
+        lines.append(equation(Math("δ", r"\delta"), written(settings["delta"])))
+    words = _(
+        "Take {kind} of each row, and then {reduction}.",
+        kind=conventions.loss_name(loss.kind),
+        reduction=conventions.reduction_name(loss.reduction),
+    )
+    rows = _("{words} {N} is the number of rows.", words=words, N=name("N"))
+    yield Fact(_("Loss"), tuple(lines), (rows,))
+
+
+def _factor(weight: Node) -> Math:
+    math = written(weight)
+    return bracketed(math) if " + " in math.text or " - " in math.text else math

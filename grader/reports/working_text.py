@@ -1,0 +1,63 @@
+"""The worked solution as plain text, for a terminal."""
+
+from collections.abc import Iterator
+
+from rich.cells import cell_len
+
+from grader.messages import Language, Message, _
+from grader.messages.terminal import printable
+from grader.reports.solving import Solved
+from grader.solver.working.explain import key_text, workings
+from grader.solver.working.notation import Math, in_full, value
+from grader.solver.working.steps import Equation, Remark, Step, Table
+
+_WIDTH = 100
+
+
+def working_text(solved: Solved) -> str:
+    return "\n".join(map(printable, _lines(solved)))
+
+
+def _lines(solved: Solved) -> Iterator[str]:
+    solution = solved.solution
+    spec, parameters = solution.problem.exercise.spec, solution.problem.parameters
+    yield spec.title
+    if solved.whose:
+        yield solved.whose.text(spec.language)
+    yield from (f"  {name} = {value(drawn, True, in_full)}" for name, drawn in solution.given.items())
+    if parameters:
+        yield _("Parameters, in order: {names}", names=", ".join(parameters)).text(spec.language)
+    for question in spec.questions:
+        yield ""
+        if question.ask is None:
+            yield f"{question.id}: {_('This is marked by the teacher, and has no computed answer.').text(spec.language)}"
+            continue
+        yield f"{question.id}: {' '.join(question.ask.text.split())}"
+        for step in workings(solution)[question.id].steps:
+            yield from (f"  {line}" for line in _step(step, spec.language))
+        yield "  " + _("Answer: {key}", key=key_text(solution, question.id)).text(spec.language)
+
+
+def _step(step: Step, language: Language) -> list[str]:
+    match step:
+        case Remark(words):
+            return [words.text(language)]
+        case Equation():
+            first, *rest = (piece.text for piece in step.pieces())
+            return [str(step)] if cell_len(str(step)) <= _WIDTH else [first, *(f"    {piece}" for piece in rest)]
+        case Table(heads, rows, left_out):
+            cells = [[_words(cell, language) for cell in row] for row in (heads, *rows)]
+            widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+            lines = [
+                "".join(
+                    " " * (width + 2 - cell_len(cell)) + cell for cell, width in zip(row, widths, strict=True)
+                ).rstrip()
+                for row in cells
+            ]
+            if left_out:
+                lines.insert(-1, "  ⋮ " + _("{count} more rows", count=left_out).text(language))
+            return lines
+
+
+def _words(cell: Math | Message, language: Language) -> str:
+    return printable(cell.text if isinstance(cell, Math) else cell.text(language))

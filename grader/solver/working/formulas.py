@@ -1,0 +1,137 @@
+"""The working of a key that is a formula."""
+
+from collections.abc import Sequence
+from itertools import combinations_with_replacement
+
+from gmpy2 import mpq
+
+from grader.expressions.errors import EvaluationError
+from grader.expressions.evaluate import evaluate
+from grader.expressions.numbers import ZERO
+from grader.expressions.scope import Scope
+from grader.expressions.tree import Call, Constant, Name, Node, Number, Vector
+from grader.expressions.values import Value, entries, numeric, shape, stack, take
+from grader.messages import _
+from grader.solver.bowls import quadratic
+from grader.solver.layout import FORMULA, MODEL, question_entry
+from grader.solver.solution import Solution
+from grader.solver.working import conventions, notation
+from grader.solver.working.definitions import Definitions
+from grader.solver.working.notation import SYMBOLS, Math, form, joined, name, operand, polynomial, written
+from grader.solver.working.steps import MOST_ROWS, Remark, Step, Table, Working, equation
+from grader.specs import Question
+
+_CHECKS = 4
+
+
+def formula_working(solution: Solution, question: Question) -> Working:
+    """A polynomial of degree two or less is multiplied out. Any other formula has the problem's numbers put in."""
+    problem, variables = solution.problem, tuple(question.variables or ())
+    tree, names = problem.definitions[question_entry(question.id)], Definitions(solution)
+    steps: list[Step] = [
+        equation(name(key), written(names.trees[key]))
+        for key in names.behind(tree)
+        if key in names.computed and key not in variables
+    ]
+    if any(isinstance(node, Call) and node.function in SYMBOLS for node in problem.reach(tree)):
+        steps += _the_loss(solution, tree)
+    formula = _multiplied_out(solution, tree, variables)
+    if formula:
+        steps.append(Remark(_("Put in the numbers, and collect the terms:")))
+    else:
+        formula = written(tree, lambda node: _spelt_out(solution, node, variables))
+        steps += [Remark(_("Any equal formula is right. It takes these values:")), _checks(solution, question)]
+    if len((line := equation(written(tree), formula)).sides) > 1:
+        steps.append(line)
+    return Working(tuple(steps), equation(formula))
+
+
+def _the_loss(solution: Solution, tree: Node) -> list[Step]:
+    problem, loss = solution.problem, solution.problem.exercise.spec.loss
+    steps: list[Step] = []
+    if MODEL in problem.definitions:
+        steps.append(equation(SYMBOLS["predict"], written(problem.definitions[MODEL])))
+    is_plain = isinstance(tree, Call) and tree.function in ("loss", "gradient") and not tree.keywords
+    if loss and is_plain and not problem.exercise.spec.penalty:
+        if loss.kind and loss.reduction:
+            whole = conventions.reduced(
+                loss.reduction, conventions.row_loss(loss.kind, loss.base and written(loss.base.tree))
+            )
+        else:
+            whole = written(problem.definitions[FORMULA])
+        steps.append(equation(conventions.loss_of(problem.parameters), whole))
+    return steps
+
+
+def _multiplied_out(solution: Solution, tree: Node, variables: Sequence[str]) -> Math | None:
+    """From the coefficients that the solver finds for `fit`."""
+    count = len(variables)
+    pairs = list(combinations_with_replacement(range(count), 2))
+
+    def coefficients(scope: Scope) -> Value:
+        def whole(point: Sequence[Value]) -> Value:
+            return numeric(evaluate(tree, solution.placed(scope, dict(zip(variables, point, strict=True)))))
+
+        origin = whole([ZERO] * count)
+        if len(shape(origin)) > 1 or len(entries(origin)) > MOST_ROWS:
+            return False
+        rows = []
+        for position, constant in enumerate(entries(origin)):
+            bowl = quadratic(lambda p, at=position: take(whole(p), at) if shape(origin) else whole(p), count)  # type: ignore[misc]
+            if bowl is None:
+                return False
+            rows.append(stack([*(bowl.hessian[i][j] / (1 + (i == j)) for i, j in pairs), *bowl.slope, constant]))
+        return stack(rows) if shape(origin) else rows[0]
+
+    try:
+        settled = solution.settle(coefficients)
+    except EvaluationError:
+        return None
+    if settled.value is False:
+        return None
+    symbols = [name(variable) for variable in variables]
+    squares = [
+        form("$a^2", "{$a}^2", a=symbols[i]) if i == j else joined([symbols[i], symbols[j]], "*", r" \, ")
+        for i, j in pairs
+    ]
+    rows = settled.value if len(shape(settled.value)) > 1 else [settled.value]
+    sums = [polynomial(zip(row, [*squares, *symbols, None], strict=True), exact=settled.exact) for row in rows]
+    return form("[$a]", r"\left[$a\right]", a=joined(sums)) if len(shape(settled.value)) > 1 else sums[0]
+
+
+def _spelt_out(solution: Solution, node: Node, variables: Sequence[str]) -> Math | None:
+    """A part that no variable touches as its value, and a name that one does as its definition."""
+    problem = solution.problem
+    if isinstance(node, Number | Constant | Vector) or (isinstance(node, Name) and node.name in variables):
+        return None
+    reached = problem.reach(node)
+    if not any(isinstance(part, Name) and part.name in variables for part in reached):
+        if not any(isinstance(part, Name) for part in reached):
+            return None
+        try:
+            settled = solution.settle(lambda scope: evaluate(node, scope))
+        except EvaluationError:
+            return None
+        return None if shape(settled.value) else operand(notation.value(settled.value, settled.exact))
+    if isinstance(node, Name) and node.name in problem.definitions:
+        definition = problem.definitions[node.name]
+        inner = written(definition, lambda part: _spelt_out(solution, part, variables))
+        is_whole = any(node is problem.definitions.get(question_entry(asked)) for asked in problem.questions)
+        return inner if is_whole or isinstance(definition, Call | Name) else notation.bracketed(inner)
+    return None
+
+
+def _checks(solution: Solution, question: Question) -> Table:
+    """The key at a few round places near those at which answers are marked."""
+    rows = {}
+    for sample in solution.samples(question.id).first():
+        place = {key: mpq(notation.decimal(number, 2).text) for key, number in sample.place.items()}
+        try:
+            settled = solution.again(question.id, lambda scope, place=place: solution.placed(scope, place))  # type: ignore[misc]
+        except EvaluationError:
+            continue
+        rows[tuple(place.values())] = notation.value(settled.value, settled.exact, notation.decimal)
+        if len(rows) == _CHECKS:
+            break
+    heads = (*map(name, question.variables or ()), _("value"))
+    return Table(heads, tuple((*map(notation.plain, place), rows[place]) for place in sorted(rows)))
