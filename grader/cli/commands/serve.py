@@ -1,0 +1,46 @@
+"""`grader serve`: the service."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from grader.cli.root import app, refusing, say
+from grader.cli.service import DATA_DIR, DataDir, need_web_extra
+
+
+@app.command()
+def serve(
+    exercises: Annotated[Path, typer.Argument(help="A spec, or a folder of them.")],
+    data_dir: DataDir = DATA_DIR,
+    port: Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="0 takes any free port.")] = 8000,
+    host: Annotated[str, typer.Option(metavar="ADDRESS", help="0.0.0.0 lets other machines in.")] = "127.0.0.1",
+    url: Annotated[
+        str | None, typer.Option("--url", metavar="URL", help="The address that browsers use, as behind a proxy.")
+    ] = None,
+    link: Annotated[bool, typer.Option(help="Print the teacher's sign-in link. Not where output is logged.")] = True,
+) -> None:
+    """Serve exercises to students' browsers, and the class to the teacher's.
+
+    Example: grader serve exercises/ --data-dir class-data --port 8000
+    """
+    with refusing():
+        need_web_extra()
+        from grader.specs import find_specs
+        from grader.web.address import LOOPBACK, bracketed, origin_of
+        from grader.web.settings import Serving
+        from grader.web.store import open_store
+
+        find_specs(exercises)
+        serving = Serving(exercises, host.strip("[]"), port, origin_of(url) if url else None)
+        open_store(data_dir, serving)
+        from grader.web import accounts, server
+
+        def ready(address: str) -> None:
+            say(f"Serving {exercises} at {address}. Stop with Ctrl+C.")
+            if bracketed(serving.host) not in LOOPBACK and not serving.secure:
+                say("Warning: without HTTPS, anyone on this network can read sign-in links. See docs/service.md.")
+            if link:
+                typer.echo(f"Teacher's sign-in link: {accounts.teacher_invitation().link(address)}")
+
+        server.serve(serving, ready)

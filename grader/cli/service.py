@@ -1,0 +1,21 @@
+"""What the service's commands share."""
+
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from grader.messages.faults import UsageError
+
+DATA_DIR = Path("grader-data")
+DataDir = Annotated[
+    Path, typer.Option(metavar="DIR", help="The secret key and, unless DATABASE_URL is set, the database.")
+]
+
+_EXTRA = ("django", "ninja", "dj_database_url", "waitress")
+
+
+def need_web_extra() -> None:
+    if not all(find_spec(module) for module in _EXTRA):
+        raise UsageError("The service needs the extra `web`. In the project's folder, run: pip install '.[web]'")

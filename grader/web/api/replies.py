@@ -1,0 +1,77 @@
+"""A student's progress in the API's terms. It adds nothing to what their pages show."""
+
+from collections.abc import Sequence
+
+from django.utils import timezone
+
+from grader.course.results import points_number
+from grader.messages import Message, _
+from grader.reports.json_output import view_json
+from grader.reports.pages.questions import guidance, moment, prompt, reminders
+from grader.reports.pages.statement import statement
+from grader.reports.table import view_lines
+from grader.web.api import schemas
+from grader.web.intake import Accepted
+from grader.web.models import Person
+from grader.web.progress import Progress, SeenAttempt, progress_of
+from grader.web.served import Served
+
+
+def attempt(served: Served, seen: SeenAttempt) -> schemas.Attempt:
+    result = schemas.Result(source=seen.receipt, **view_json(seen.view, _keys(served, seen)))
+    return schemas.Attempt(number=seen.number, receipt=seen.receipt, time=seen.time, counts=seen.counts, result=result)
+
+
+def receipt(served: Served, person: Person, accepted: Accepted, notes: Sequence[Message] = ()) -> schemas.Receipt:
+    progress = progress_of(served, person, timezone.now(), accepted.attempts)
+    seen, left, language = progress.attempts[-1], progress.standing.attempts_left, served.spec.language
+    time = moment(seen.time, served.spec)
+    said = [*notes, _("Attempt {number} was received at {time}.", number=seen.number, time=time)]
+    if accepted.repeated:
+        said.append(_("These answers were already in, so no further attempt was used."))
+    said.append(_("Receipt: {receipt}", receipt=seen.receipt))
+    if left is not None:
+        said.append(_("Attempts left: {count}", count=left))
+    return schemas.Receipt(
+        **dict(attempt(served, seen)),
+        repeated=accepted.repeated,
+        attempts_left=left,
+        language=language,
+        text=list(view_lines(seen.view, language, _keys(served, seen))),
+        acknowledgement=[message.text(language) for message in said],
+    )
+
+
+def summary(progress: Progress) -> schemas.Summary:
+    served, headline = progress.served, progress.headline
+    return schemas.Summary(
+        id=served.id,
+        title=served.spec.title,
+        language=served.spec.language,
+        due=progress.due,
+        closes=progress.closes,
+        can_submit=progress.standing.can_submit,
+        attempts_used=len(progress.attempts),
+        attempts_left=progress.standing.attempts_left,
+        result=attempt(served, headline).result if headline else None,
+    )
+
+
+def exercise(progress: Progress, person: Person) -> schemas.Exercise:
+    with progress.served.solution(person.handle) as solution:
+        problem = statement(solution) + reminders(solution)
+        questions = [
+            schemas.Question(
+                id=question.id,
+                points=0 if question.id in progress.served.decisions.dropped else points_number(question.points),
+                kind=solution.key(question.id).form.kind,
+                prompt_html=prompt(solution, question),
+                guidance_html=guidance(solution, question),
+            )
+            for question in progress.served.spec.questions
+        ]
+    return schemas.Exercise(**dict(summary(progress)), statement_html=problem, questions=questions)
+
+
+def _keys(served: Served, seen: SeenAttempt) -> dict[str, str] | None:
+    return served.keys(seen.view.student) if seen.view.shows_key else None

@@ -1,0 +1,152 @@
+"""The API's operations, and its OpenAPI page."""
+
+from importlib.metadata import version
+from typing import Any
+
+from django.core.exceptions import SuspiciousOperation
+from django.http import HttpRequest, HttpResponse
+from django.http.multipartparser import MultiPartParserError
+from django.utils import timezone
+from ninja import File, Form, NinjaAPI, Router, Status
+from ninja.errors import AuthenticationError, HttpError, ValidationError
+from ninja.files import UploadedFile
+from ninja.openapi.docs import DocsBase
+from ninja.security import HttpBearer
+
+from grader.expressions.answers import Unreadable
+from grader.messages import _
+from grader.reports.json_output import json_lines
+from grader.web import intake
+from grader.web.access import admit, by_token, open_exercise
+from grader.web.api import replies, schemas
+from grader.web.class_marks import class_outcome
+from grader.web.guards import as_refusal, policy
+from grader.web.models import Person
+from grader.web.progress import all_progress, progress_of
+from grader.web.refusal import RefusedError, bad_token, verbatim
+from grader.web.rendering import page, refusal_reply
+from grader.web.served import Served, for_reports, open_to_students
+from grader.web.uploads import read_upload
+
+
+class Caller(HttpRequest):
+    auth: Person
+
+
+class Token(HttpBearer):
+    def __init__(self, *, teacher: bool = False, kind: str = "request") -> None:
+        super().__init__()
+        self.teacher, self.kind = teacher, kind
+
+    def authenticate(self, request: HttpRequest, token: str) -> Person:
+        return admit(by_token(request, token), teacher=self.teacher, kind=self.kind)
+
+
+class OfflineSwagger(DocsBase):
+    def render_page(self, request: HttpRequest, api: NinjaAPI, **parts: Any) -> HttpResponse:
+        settings = {"url": self.get_openapi_url(api, parts), "layout": "BaseLayout", "validatorUrl": None}
+        reply = page(request, "api.html", None, settings=settings)
+        reply["Content-Security-Policy"] = policy(styles="'self' 'unsafe-inline'")
+        return reply
+
+
+api = NinjaAPI(
+    title="Exercise grader",
+    version=version("exercise-grader"),
+    description="Authorise with the token from your sign-in link. A refused submission uses no attempt.",
+    docs=OfflineSwagger(),
+    urls_namespace="api",
+)
+students = Router(auth=Token(), tags=["Students"], exclude_unset=True)
+teachers = Router(auth=Token(teacher=True), tags=["Teachers"])
+api.add_router("", students)
+api.add_router("class", teachers)
+
+_REFUSED: dict[Any, Any] = {frozenset({401, 403, 404, 429}): schemas.Refusal}
+_RECEIPT = {200: schemas.Receipt, 201: schemas.Receipt, frozenset({409, 413, 422}): schemas.Refusal, **_REFUSED}
+
+
+@students.get("/exercises", response={200: list[schemas.Summary], **_REFUSED})
+def list_exercises(request: Caller) -> list[schemas.Summary]:
+    """The open exercises, with your deadlines and scores."""
+    return [replies.summary(progress) for progress in all_progress(request.auth, timezone.now())]
+
+
+@students.get("/exercises/{exercise}", response={200: schemas.Exercise, **_REFUSED})
+def get_exercise(request: Caller, exercise: str) -> schemas.Exercise:
+    """The problem, with your own numbers."""
+    return replies.exercise(progress_of(open_exercise(exercise), request.auth, timezone.now()), request.auth)
+
+
+@students.post(
+    "/exercises/{exercise}/readings", response={200: dict[str, schemas.Reading], **_REFUSED}, auth=Token(kind="reading")
+)
+def read_answers(request: Caller, exercise: str, given: schemas.Answers) -> dict[str, schemas.Reading]:
+    """How each answer would be read. It uses no attempt, and says nothing of whether one is right."""
+    served = open_exercise(exercise)
+    return {
+        question: schemas.Reading(read_as=None, reason=reading.reason.text(served.spec.language))
+        if isinstance(reading, Unreadable)
+        else schemas.Reading(read_as=reading.shown, reason=None)
+        for question, reading in intake.readings(served, request.auth.handle, _known(served, given)).items()
+    }
+
+
+@students.get("/exercises/{exercise}/attempts", response={200: list[schemas.Attempt], **_REFUSED})
+def list_attempts(request: Caller, exercise: str) -> list[schemas.Attempt]:
+    """Your attempts, with feedback at the exercise's level."""
+    served = open_exercise(exercise)
+    return [replies.attempt(served, seen) for seen in progress_of(served, request.auth, timezone.now()).attempts]
+
+
+@students.post("/exercises/{exercise}/attempts", response=_RECEIPT, auth=Token(kind="submission"))
+def submit_answers(request: Caller, exercise: str, given: schemas.NewAttempt) -> Status[schemas.Receipt]:
+    """Make an attempt. 201 is a new one, and 200 the receipt of the last one, for a retry."""
+    arrived, served = timezone.now(), open_exercise(exercise)
+    accepted = intake.hand_in(served, request.auth, _known(served, given), arrived, after=given.after)
+    return Status(200 if accepted.repeated else 201, replies.receipt(served, request.auth, accepted))
+
+
+@students.post("/submissions", response=_RECEIPT, auth=Token(kind="submission"))
+def submit_file(request: Caller, file: File[UploadedFile], given: Form[schemas.NewFile]) -> Status[schemas.Receipt]:
+    """Make an attempt from an answer file, as `grader submit` does."""
+    arrived = timezone.now()
+    candidates = [open_exercise(intake.storable(given.exercise))] if given.exercise else open_to_students(arrived)
+    upload = read_upload(file, given.name or file.name or "", candidates, request.auth)
+    if upload.doubt:
+        raise upload.doubt
+    accepted = intake.hand_in(upload.served, request.auth, upload.answers, arrived, after=given.after)
+    return Status(
+        200 if accepted.repeated else 201, replies.receipt(upload.served, request.auth, accepted, upload.notes)
+    )
+
+
+@teachers.get("/results", response={200: schemas.Results, **_REFUSED})
+def class_results(request: Caller) -> HttpResponse:
+    """Every student's result for every exercise, as `grader grade --format json` gives them."""
+    lines = json_lines(class_outcome(for_reports()), timezone.now(), "hints")
+    return HttpResponse("".join(lines), content_type="application/json")
+
+
+def _known(served: Served, given: schemas.Answers) -> dict[str, str]:
+    ids = [question.id for question in served.spec.questions]
+    if unknown := [name for name in given.answers if name not in ids]:
+        message = _("There is no question `{id}`. The questions are {ids}.", id=unknown[0][:60], ids=", ".join(ids))
+        raise RefusedError(422, "unmatched", message, language=served.spec.language)
+    return given.answers
+
+
+def _refuse(request: HttpRequest, error: Any) -> HttpResponse:
+    """Every failure has the one shape."""
+    if isinstance(error, AuthenticationError):
+        error = bad_token()
+    elif isinstance(error, ValidationError):
+        slips = tuple(verbatim(f"{'.'.join(map(str, slip['loc']))}: {slip['msg']}") for slip in error.errors[:10])
+        error = RefusedError(422, "bad-request", _("The request could not be read."), notes=slips)
+    elif isinstance(error, HttpError | MultiPartParserError | SuspiciousOperation):
+        error = RefusedError(400, "bad-request", _("The request could not be read."))
+    return refusal_reply(request, as_refusal(error))
+
+
+for _kind in (AuthenticationError, ValidationError, HttpError, Exception):
+    api.add_exception_handler(_kind, _refuse)

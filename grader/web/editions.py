@@ -1,0 +1,68 @@
+"""Snapshots of specs in the database, and the problems restored from them."""
+
+import threading
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from django.conf import settings
+from django.utils.crypto import salted_hmac
+
+from grader.course.decisions import NO_DECISIONS, Decisions
+from grader.course.decisions_file import decisions_yaml, parse_decisions
+from grader.course.record import Given
+from grader.course.service_export import DECISIONS
+from grader.course.shown import shown_parts
+from grader.course.variants import Variants
+from grader.solver import Problem
+from grader.specs import Exercise, restore_exercise
+from grader.web.models import Edition, Site, Source
+
+
+@dataclass(frozen=True, slots=True)
+class Restored:
+    """`variants` reads `given`, which fills as students' numbers are fetched.
+
+    `shown` stands for the problem as students see it, in a form that lets nobody test a guess at the spec.
+    Solutions and markers fill their caches as they work, so a thread holds `lock` while it uses one.
+    """
+
+    edition: int
+    shown: str
+    variants: Variants
+    given: dict[str, Given]
+    filed: Decisions
+    lock: threading.RLock = field(default_factory=threading.RLock)
+
+
+def spec_folder(exercises: Path) -> Path:
+    return exercises if exercises.is_dir() else exercises.parent
+
+
+def snapshot(exercise: Exercise, filed: Decisions) -> Edition:
+    edition = Edition.objects.create(
+        path=str(exercise.path.absolute()), fingerprint=exercise.fingerprint, filed_decisions=_text(exercise, filed)
+    )
+    Source.objects.bulk_create(Source(edition=edition, name=name, data=data) for name, data in exercise.sources.items())
+    return edition
+
+
+def holds(edition: Edition, exercise: Exercise, filed: Decisions) -> bool:
+    return (edition.fingerprint, edition.filed_decisions) == (exercise.fingerprint, _text(exercise, filed))
+
+
+def restore(edition_id: int) -> Restored:
+    edition = Edition.objects.get(pk=edition_id)
+    sources = {source.name: bytes(source.data) for source in Source.objects.filter(edition=edition)}
+    path = Path(edition.path.replace("\\", "/"))
+    if serving := settings.GRADER_SERVING:  # another machine may have taken the snapshot, in a folder of its own
+        path = spec_folder(serving.exercises) / path.name
+    exercise = restore_exercise(path, sources)
+    filed = parse_decisions(edition.filed_decisions, DECISIONS, {exercise.id: exercise})
+    given: dict[str, Given] = {}
+    problem = Problem(exercise)
+    shown = salted_hmac("shown", repr(shown_parts(problem)), Site.objects.get().salt, algorithm="sha256").hexdigest()
+    return Restored(edition_id, shown[:16], Variants(problem, given), given, filed.get(exercise.id, NO_DECISIONS))
+
+
+def _text(exercise: Exercise, filed: Decisions) -> str:
+    return decisions_yaml({exercise.id: filed})

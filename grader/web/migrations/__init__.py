@@ -1,0 +1,1 @@
+"""Django's history of the tables."""

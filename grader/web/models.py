@@ -1,0 +1,125 @@
+"""The tables. They hold what was given, typed and decided; every mark is worked out from those when it is asked for."""
+
+import secrets
+
+from django.db import models
+from django.utils import timezone
+
+from grader.course import attempts, roster
+
+
+def new_salt() -> str:
+    return secrets.token_hex(16)
+
+
+def new_receipt() -> str:
+    return "-".join(secrets.token_hex(2) for _ in range(4))
+
+
+class Site(models.Model):
+    """The one row of what `serve` leaves for the other commands."""
+
+    url = models.TextField()
+    export_key = models.TextField()
+    salt = models.TextField(default=new_salt)
+
+
+class Person(models.Model):
+    """`handle` is a student's id. A new `salt` gives a new link, and ends the sessions of the old one."""
+
+    handle = models.TextField()
+    is_teacher = models.BooleanField(default=False)
+    name = models.TextField(default="")
+    email = models.TextField(default="")
+    salt = models.TextField(default=new_salt)
+    revoked = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=("handle", "is_teacher"), name="one_person_a_handle"),)
+
+    def as_student(self) -> roster.Student:
+        return roster.Student(self.handle, self.name or None, self.email or None)
+
+
+class Token(models.Model):
+    digest = models.CharField(primary_key=True, max_length=64)
+    person = models.ForeignKey(Person, models.CASCADE)
+
+
+class Edition(models.Model):
+    """A spec as it once stood, with its data and its part of the decisions' file, so that all processes agree."""
+
+    path = models.TextField()
+    fingerprint = models.TextField()
+    filed_decisions = models.TextField()
+
+
+class Source(models.Model):
+    edition = models.ForeignKey(Edition, models.CASCADE)
+    name = models.TextField()
+    data = models.BinaryField()
+
+
+class Exercise(models.Model):
+    """`proposed` is an edit that waits for the teacher. `revision` rises with whatever could change a mark.
+
+    `seed` is set once the service has taken over the record of variants.
+    """
+
+    id = models.TextField(primary_key=True)
+    applied = models.ForeignKey(Edition, models.PROTECT, related_name="+")
+    proposed = models.ForeignKey(Edition, models.SET_NULL, null=True, related_name="+")
+    revision = models.IntegerField(default=0)
+    withdrawn = models.BooleanField(default=False)
+    seed = models.TextField(default="")
+
+    applied_id: int
+    proposed_id: int | None
+
+
+class Variant(models.Model):
+    """By the student's id, since the handouts' record may name somebody who is not yet enrolled."""
+
+    exercise = models.ForeignKey(Exercise, models.PROTECT)
+    student = models.TextField()
+    given = models.JSONField()
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=("exercise", "student"), name="one_variant_a_student"),)
+
+
+class Attempt(models.Model):
+    """Never changed and never deleted."""
+
+    exercise = models.ForeignKey(Exercise, models.PROTECT)
+    person = models.ForeignKey(Person, models.PROTECT, db_index=False)
+    number = models.IntegerField()
+    time = models.DateTimeField()
+    answers = models.JSONField()
+    receipt = models.TextField(unique=True, default=new_receipt)
+
+    exercise_id: str
+    person_id: int
+
+    class Meta:
+        ordering = ("number",)
+        constraints = (models.UniqueConstraint(fields=("person", "exercise", "number"), name="attempts_are_counted"),)
+
+    def handed_in_by(self, person: Person) -> attempts.Attempt:
+        name = person.name or None
+        return attempts.Attempt(
+            person.handle, self.answers, self.receipt, self.time, vouched=True, name=name, platform="service"
+        )
+
+
+class Decision(models.Model):
+    """One decision, as it would stand under the exercise's id in the decisions' file."""
+
+    exercise = models.ForeignKey(Exercise, models.PROTECT)
+    section = models.JSONField()
+    summary = models.TextField()
+    student = models.TextField(default="")
+    time = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ("id",)

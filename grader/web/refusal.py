@@ -1,0 +1,51 @@
+"""A request that is turned down, in words for whoever made it."""
+
+from collections.abc import Mapping
+
+from grader.messages import Language, Message, _
+
+
+class RefusedError(Exception):
+    """`answers` says what to mend in each of those at fault. `language` is the exercise's, where one is known."""
+
+    def __init__(
+        self,
+        status: int,
+        code: str,
+        message: Message,
+        *,
+        answers: Mapping[str, Message] | None = None,
+        notes: tuple[Message, ...] = (),
+        language: Language | None = None,
+    ) -> None:
+        super().__init__(code)
+        self.status, self.code, self.message = status, code, message
+        self.answers, self.notes, self.language = answers or {}, notes, language
+
+
+def not_found() -> RefusedError:
+    """The same for what does not exist and for what the asker may not know of."""
+    return RefusedError(404, "not-found", _("There is nothing here, or it is not open yet."))
+
+
+def signed_out() -> RefusedError:
+    return RefusedError(401, "signed-out", _("Open the sign-in link that your teacher gave you."))
+
+
+def bad_token() -> RefusedError:
+    message = _("This link or token is not valid. Check that it is whole, or ask your teacher for a new one.")
+    return RefusedError(401, "bad-token", message)
+
+
+def wrong_role(*, teacher: bool) -> RefusedError:
+    message = _("This is for the teacher.") if teacher else _("This is for students. You are signed in as the teacher.")
+    return RefusedError(403, "forbidden", message)
+
+
+def teachers_slip(*lines: str, status: int = 422) -> RefusedError:
+    first, *rest = map(verbatim, lines)
+    return RefusedError(status, "invalid", first, notes=tuple(rest), language="en")
+
+
+def verbatim(text: str) -> Message:
+    return Message("{words}", (("words", text),))

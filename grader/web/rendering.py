@@ -1,0 +1,91 @@
+"""Pages and refusals, in the reader's language and the reports' look."""
+
+from collections import Counter
+from contextlib import suppress
+
+from django.db import DatabaseError
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.http import content_disposition_header
+from jinja2 import Environment
+
+from grader.messages import Language
+from grader.messages.faults import UsageError
+from grader.reports.pages.environment import environment
+from grader.reports.pages.questions import moment
+from grader.web.models import Person
+from grader.web.refusal import RefusedError
+from grader.web.served import open_to_students
+
+ANSWER = "answer-"  # before a question's id, the name of its field
+
+
+def jinja(language: Language, **_defaults: object) -> Environment:
+    """What Django's backend calls for each language's environment."""
+    pages = environment(language, "grader.web")
+    pages.globals.update(url=lambda name, *parts: reverse(name, args=parts), moment=moment)
+    return pages
+
+
+def page(
+    request: HttpRequest,
+    template: str,
+    person: Person | None,
+    language: Language = "en",
+    /,
+    *,
+    status: int = 200,
+    **context: object,
+) -> HttpResponse:
+    notices = request.session.pop("notices", ()) if person else ()
+    html = render_to_string(template, {"person": person, "notices": notices, **context}, request, using=language)
+    return HttpResponse(html.encode(errors="replace"), status=status)
+
+
+def notify(request: HttpRequest, *notices: str) -> None:
+    """For the top of the next page."""
+    if notices:
+        request.session["notices"] = notices
+
+
+def download(data: bytes, name: str, content_type: str) -> HttpResponse:
+    disposition = content_disposition_header(True, name) or ""
+    return HttpResponse(data, content_type=content_type, headers={"Content-Disposition": disposition})
+
+
+def course_language(request: HttpRequest) -> Language:
+    """For a page that belongs to no exercise: that of most open ones, or else the browser's."""
+    with suppress(DatabaseError, UsageError):
+        for language, _count in Counter(each.spec.language for each in open_to_students(timezone.now())).most_common():
+            return language
+    return "zh" if request.headers.get("Accept-Language", "").lower().startswith("zh") else "en"
+
+
+def refusal_reply(request: HttpRequest, refusal: RefusedError, *, echo: bool = True) -> HttpResponse:
+    """With `echo`, the page gives back what was typed into the form that it refuses."""
+    language = refusal.language or course_language(request)
+    reply: HttpResponse
+    if request.path.startswith("/api/"):
+        body = {
+            "code": refusal.code,
+            "detail": refusal.message.text(language),
+            "language": language,
+            "answers": {question: reason.text(language) for question, reason in refusal.answers.items()},
+            "notes": [note.text(language) for note in refusal.notes],
+        }
+        reply = JsonResponse(body, status=refusal.status)
+    else:
+        fields = request.POST.dict() if echo else {}
+        typed = {
+            name.removeprefix(ANSWER): text
+            for name, text in fields.items()
+            if text and (name.startswith(ANSWER) or name == "reason")
+        }
+        reply = page(request, "refused.html", None, language, status=refusal.status, refusal=refusal, typed=typed)
+    if refusal.status == 401:
+        reply["WWW-Authenticate"] = "Bearer"
+    if refusal.status == 429:
+        reply["Retry-After"] = "60"
+    return reply

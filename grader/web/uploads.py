@@ -1,0 +1,50 @@
+"""An uploaded answer file. It may say which exercise it is for, but never whose it is."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.core.files.uploadedfile import UploadedFile
+
+from grader.course.classroom import attempt_of
+from grader.files.limits import TEXT_BYTES
+from grader.messages import Message, _
+from grader.submissions import read_answer_file
+from grader.web.intake import Answers
+from grader.web.models import Person
+from grader.web.refusal import RefusedError, not_found
+from grader.web.served import Served
+
+
+@dataclass(frozen=True, slots=True)
+class Upload:
+    """`doubt` is set where a line of the file may be an answer that went to no question."""
+
+    served: Served
+    answers: Answers
+    notes: tuple[Message, ...]
+    doubt: RefusedError | None
+
+
+def read_upload(file: "UploadedFile[bytes]", name: str, candidates: Sequence[Served], person: Person) -> Upload:
+    """`candidates` are open to the student, since a message may name any of them."""
+    if not candidates:
+        raise not_found()
+    questions = {served.id: [question.id for question in served.spec.questions] for served in candidates}
+    submission = read_answer_file(file.read(TEXT_BYTES + 1), name, questions)
+    settled = [served for served in candidates if submission.exercises == (served.id,)]
+    language = (settled or candidates)[0].spec.language
+    if submission.problem or not settled:
+        message = _("The file was not accepted. No attempt was used.")
+        raise RefusedError(422, "bad-file", message, notes=submission.notes, language=language)
+    attempt = attempt_of(submission, settled[0].spec, None)
+    notes = attempt.notes
+    if submission.student and submission.student not in (person.handle, person.name, person.email):
+        note = _(
+            "The file names {other}, but you are signed in as {student}, so it counts as yours.",
+            other=submission.student[:60],
+            student=person.handle,
+        )
+        notes += (note,)
+    message = _("Part of the file matches no question. Mend it and submit again. No attempt was used.")
+    doubt = RefusedError(422, "unmatched", message, notes=notes, language=language) if attempt.doubtful else None
+    return Upload(settled[0], attempt.answers, notes, doubt)

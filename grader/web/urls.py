@@ -1,0 +1,41 @@
+"""Every route."""
+
+from django.urls import path
+
+from grader.web.api import api
+from grader.web.views import deciding, enrolment, overview, public, review, student
+
+urlpatterns = [
+    path("healthz", public.healthz),
+    path("static/<name>", public.static, name="static"),
+    path("signin", public.signin, name="signin"),
+    path("signout", public.signout, name="signout"),
+    path("", student.home, name="home"),
+    path("exercises/<exercise>", student.exercise, name="exercise"),
+    path("exercises/<exercise>/reading", student.reading, name="reading"),
+    path("exercises/<exercise>/answers.yaml", student.answer_file, name="answer-file"),
+    path("exercises/<exercise>/attempts/<int:number>", student.attempt, name="attempt"),
+    path("class", overview.grid, name="class"),
+    path("class/report", overview.report, name="report"),
+    path("class/gradebook.csv", overview.gradebook, {"ending": "csv"}, name="gradebook-csv"),
+    path("class/gradebook.xlsx", overview.gradebook, {"ending": "xlsx"}, name="gradebook-xlsx"),
+    path("class/students", enrolment.students, name="students"),
+    path("class/students/links.csv", enrolment.links, name="links"),
+    path("class/students/<int:student>/link", enrolment.link, name="link"),
+    path("class/exercises/<exercise>", review.marks, name="marks"),
+    path("class/exercises/<exercise>/report", overview.report, name="report"),
+    path("class/exercises/<exercise>/solution", review.solution, name="solution"),
+    path("class/exercises/<exercise>/preview", review.trial, name="trial"),
+    path("class/exercises/<exercise>/preview/reading", review.trial_reading, name="trial-reading"),
+    path("class/exercises/<exercise>/decisions", deciding.decide, name="decide"),
+    path("class/exercises/<exercise>/regrade", deciding.regrade, name="regrade"),
+    path("class/exercises/<exercise>/withdraw", deciding.withdraw, name="withdraw"),
+    path("class/exercises/<exercise>/students/<int:student>", review.work, name="work"),
+    path("class/exercises/<exercise>/students/<int:student>/attempts/<int:number>", review.work, name="work"),
+    path("class/exercises/<exercise>/students/<int:student>/decisions", deciding.decide, name="decide"),
+    path("api/", api.urls),
+]
+
+handler400 = "grader.web.guards.bad_request"
+handler404 = "grader.web.guards.missing"
+handler500 = "grader.web.guards.crashed"

@@ -1,0 +1,83 @@
+"""Each student's own numbers. The database takes the handouts' record over when it first has to give any."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from grader.course.draws import draw_variant
+from grader.course.record import Given, Record, given_from_json, given_to_json, read_record, record_path, update_record
+from grader.solver import Problem
+from grader.web.models import Exercise, Variant
+from grader.web.store import writing
+
+
+def stored(exercise: str, student: str | None = None) -> dict[str, Given]:
+    rows = Variant.objects.filter(exercise_id=exercise)
+    if student is not None:
+        rows = rows.filter(student=student)
+    return {handle: given_from_json(given) for handle, given in rows.values_list("student", "given")}
+
+
+def seed_of(exercise: str) -> str:
+    return str(Exercise.objects.values_list("seed", flat=True).get(pk=exercise))
+
+
+def complete(problem: Problem, given: Given) -> bool:
+    return problem.draws.keys() <= given.keys()
+
+
+def issue(problem: Problem, student: str) -> Given:
+    """The student's numbers, stored before anybody sees them. Where two processes draw at once, the first stands."""
+    exercise = problem.exercise.id
+    if not seed_of(exercise):
+        reconcile(problem)
+    kept = stored(exercise, student).get(student, {})
+    if complete(problem, kept):
+        return kept
+    drawn = given_to_json(draw_variant(problem, seed_of(exercise), student, kept))
+    with writing():
+        row, new = Variant.objects.select_for_update().get_or_create(
+            exercise_id=exercise, student=student, defaults={"given": drawn}
+        )
+        if not new:
+            row.given = drawn | row.given
+            row.save(update_fields=("given",))
+    return given_from_json(row.given)
+
+
+def foresee(problem: Problem, student: str) -> Given:
+    """Numbers for the teacher to look at: the student's own where they have any. Nothing is stored."""
+    exercise = problem.exercise.id
+    seed, kept = seed_of(exercise), stored(exercise, student).get(student, {})
+    if not seed and (record := read_record(record_path(problem.exercise))):
+        seed, kept = record.seed, record.students.get(student, {})
+    return kept if complete(problem, kept) else draw_variant(problem, seed, student, kept)
+
+
+def reconcile(problem: Problem) -> list[str]:
+    """Give the database and the record each what only the other has. Returns the students on whom they differ."""
+    exercise, path = problem.exercise.id, record_path(problem.exercise)
+    differing: list[str] = []
+
+    def merged(record: Record) -> Record:
+        with writing():  # one step, so that nobody sees the seed and draws for a student who has a handout
+            Exercise.objects.filter(pk=exercise, seed="").update(seed=record.seed)
+            known = stored(exercise)
+            new = (
+                Variant(exercise_id=exercise, student=student, given=given_to_json(given))
+                for student, given in record.students.items()
+                if student not in known
+            )
+            Variant.objects.bulk_create(new, ignore_conflicts=True)
+        differing[:] = [s for s, given in record.students.items() if _differ(given, known.get(s, {}))]
+        both = {s: {**known.get(s, {}), **record.students.get(s, {})} for s in (*known, *record.students)}
+        return replace(record, seed=seed_of(exercise), students=both, issuer="service")
+
+    try:
+        update_record(path, merged)
+    except OSError:  # In a folder that cannot be written, no handout can add to the record either.
+        merged(read_record(path) or Record())
+    return differing
+
+
+def _differ(one: Mapping[str, object], other: Mapping[str, object]) -> bool:
+    return any(one[name] != other[name] for name in one.keys() & other.keys())

@@ -1,0 +1,69 @@
+"""What needs no sign-in, and signing in and out."""
+
+from functools import cache
+from importlib.resources import files
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.cache import get_conditional_response, set_response_etag
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from grader.reports.pages.environment import stylesheet
+from grader.web.access import by_token, sign_in, signed_in
+from grader.web.models import Site
+from grader.web.refusal import not_found
+from grader.web.rendering import course_language, page
+
+_ASSETS = {
+    "service.css": "grader.web/static",
+    "reading.js": "grader.web/static",
+    "swagger-ui.css": "ninja/static/ninja",
+    "swagger-ui-bundle.js": "ninja/static/ninja",
+    "swagger-ui-init.js": "ninja/static/ninja",
+}
+
+
+@require_safe
+def healthz(request: HttpRequest) -> HttpResponse:
+    Site.objects.exists()
+    return HttpResponse("ok\n", content_type="text/plain")
+
+
+@require_safe
+def static(request: HttpRequest, name: str) -> HttpResponse:
+    if name not in _ASSETS:
+        raise not_found()
+    kind = "text/css" if name.endswith(".css") else "text/javascript"
+    reply = HttpResponse(_asset(name), content_type=f"{kind}; charset=utf-8", headers={"Cache-Control": "max-age=600"})
+    set_response_etag(reply)
+    return get_conditional_response(request, etag=reply["ETag"], response=reply) or reply
+
+
+@cache
+def _asset(name: str) -> bytes:
+    package, _slash, folder = _ASSETS[name].partition("/")
+    data = files(package).joinpath(f"{folder}/{name}").read_bytes()
+    return stylesheet().encode() + data if name == "service.css" else data
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def signin(request: HttpRequest) -> HttpResponse:
+    """A link is not used up, so a mail scanner or a chat's preview that fetches it costs its owner nothing."""
+    token = (request.POST if request.method == "POST" else request.GET).get("token", "").rpartition("token=")[2]
+    if not token:
+        return redirect("home")
+    person, present = by_token(request, token), signed_in(request)
+    if request.method != "POST":
+        # Else a classmate's link, followed by mistake or hidden in a page, would collect this student's answers.
+        embedded = request.headers.get("Sec-Fetch-Dest", "document") != "document"
+        if embedded or request.method == "HEAD" or (present and present != person):
+            return page(request, "switch.html", present, course_language(request), other=person, token=token)
+    if present != person:
+        sign_in(request, person)
+    return redirect("class" if person.is_teacher else "home")
+
+
+@require_POST
+def signout(request: HttpRequest) -> HttpResponse:
+    request.session.flush()
+    return redirect("home")

@@ -1,0 +1,129 @@
+"""The teacher's pages for one exercise: its marks, one student's work, its key, and the student's view of it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+
+from grader.messages.faults import UsageError
+from grader.reports.pages.feedback import feedback
+from grader.reports.pages.questions import prompt
+from grader.reports.pages.solution import worked_solution
+from grader.reports.pages.statement import statement
+from grader.web import accounts, intake
+from grader.web.access import any_exercise, only, student_numbered
+from grader.web.class_marks import class_rows
+from grader.web.models import Attempt, Exercise, Person
+from grader.web.progress import attempts_of, progress_of
+from grader.web.refusal import RefusedError, not_found, teachers_slip
+from grader.web.rendering import page
+from grader.web.served import Served, on_trial
+from grader.web.uploads import Upload
+from grader.web.views.deciding import still_submitting
+from grader.web.views.sheet import live_reading, posted, sheet_page, typed
+from grader.web.watching import watcher
+
+
+@contextmanager
+def with_faults_shown() -> Iterator[None]:
+    """The teacher may read what is wrong with a spec, as a student may not."""
+    try:
+        yield
+    except UsageError as error:
+        raise teachers_slip(*error.lines(), status=409) from error
+
+
+@only("GET", teacher=True)
+def marks(request: HttpRequest, teacher: Person, exercise: str) -> HttpResponse:
+    watcher().look()
+    served, students = any_exercise(exercise), accounts.students()
+    return page(
+        request,
+        "marks.html",
+        teacher,
+        now=timezone.now(),
+        served=served,
+        spec=served.spec,
+        rows=list(zip(students, class_rows(served, students), strict=True)),
+        edited=Exercise.objects.get(pk=served.id).proposed_id is not None,
+        still_submitting=still_submitting(served),
+    )
+
+
+@only("GET", teacher=True)
+def work(request: HttpRequest, teacher: Person, exercise: str, student: int, number: int | None = None) -> HttpResponse:
+    served, person = any_exercise(exercise), student_numbered(student)
+    attempts = attempts_of(served, person)
+    results = served.results(person, attempts)
+    counted = served.settled(results) if results else None
+    if number is None:
+        number = next((a.number for a in attempts if counted and a.receipt == counted.source), 0)
+    elif not 1 <= number <= len(attempts):
+        raise not_found()
+    problem, prompts, keys = "", {}, {}
+    if attempts:
+        with suppress(UsageError), served.solution(person.handle) as solution:  # The result's remarks give the fault.
+            problem = statement(solution)
+            prompts = {question.id: prompt(solution, question) for question in served.spec.questions}
+            keys = served.keys(person.handle)
+    return page(
+        request,
+        "work.html",
+        teacher,
+        served=served,
+        spec=served.spec,
+        student=person,
+        attempts=list(zip(attempts, results, strict=True)),
+        number=number,
+        counted=counted,
+        progress=progress_of(served, person, timezone.now(), attempts),
+        statement=problem,
+        prompts=prompts,
+        keys=keys,
+    )
+
+
+@only("GET", teacher=True)
+def solution(request: HttpRequest, teacher: Person, exercise: str) -> HttpResponse:
+    served, student = _trial(request, exercise)
+    with with_faults_shown(), served.solution(student.handle) as solved:
+        worked = worked_solution(solved)
+    return page(request, "key.html", teacher, served=served, spec=served.spec, student=student, worked=worked)
+
+
+@only("GET", "POST", teacher=True)
+def trial(request: HttpRequest, teacher: Person, exercise: str) -> HttpResponse:
+    """The student's page, drafts included. What is submitted here is marked as theirs would be, and not stored."""
+    (served, student), now = _trial(request, exercise), timezone.now()
+    attempts = attempts_of(served, student) if student.pk else []
+    given = refusal = marked = None
+    with with_faults_shown():
+        if request.method == "POST":
+            given = Upload(served, typed(request), (), None)
+            try:
+                given = posted(request, served, student)
+            except RefusedError as error:
+                refusal = error
+            if request.POST.get("action") != "read":
+                refusal = refusal or given.doubt or intake.objection(served, student.handle, given.answers)
+                if refusal is None:
+                    tried = Attempt(number=len(attempts) + 1, time=now, answers=intake.as_text(served, given.answers))
+                    view = progress_of(served, student, now, [*attempts, tried]).attempts[-1].view
+                    with served.solution(student.handle) as solved:
+                        marked = feedback(view, served.problem.exercise, solved)
+        progress = progress_of(served, student, now, attempts)
+        return sheet_page(request, teacher, student, progress, given, refusal, feedback=marked)
+
+
+@only("POST", teacher=True, kind="reading")
+def trial_reading(request: HttpRequest, teacher: Person, exercise: str) -> HttpResponse:
+    served, student = _trial(request, exercise)
+    return live_reading(request, served, student.handle)
+
+
+def _trial(request: HttpRequest, exercise: str) -> tuple[Served, Person]:
+    """As the student that `?student=` numbers, or as one who is not enrolled."""
+    served, number = any_exercise(exercise), request.GET.get("student", "")
+    student = student_numbered(int(number[:18])) if number.isdecimal() else Person(handle="")
+    return on_trial(Exercise.objects.get(pk=served.id), served.restored.edition), student

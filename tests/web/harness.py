@@ -1,0 +1,237 @@
+"""The real service in a process of its own, and people who use it over HTTP."""
+
+import csv
+import html
+import io
+import json
+import os
+import re
+import subprocess
+import sys
+import urllib.error
+import urllib.request
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from email.message import Message
+from http.cookiejar import CookieJar
+from itertools import count
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, urlencode
+
+# By hand: the residuals are -1, -1, -2 at 1, so a is 6/6, and -1/2, 0, -1/2 at 1.5, so b is 0.5/6.
+LINE = """\
+title: Squared loss
+data: [[1, 2], [2, 3], [3, 5]]
+model: theta * x
+loss: {kind: squared, reduction: half-mean}
+tolerance: {decimals: 4}
+questions:
+  - {id: a, ask: loss(1)}
+  - {id: b, ask: loss(1.5), points: 2}
+"""
+BETTER = "  - {id: better, ask: 'best(1, 1.5)'}\n"
+WHY = "  - {id: why, manual: true, prompt: 'Why?', points: 2}\n"
+DRAWN = """\
+title: Doubling
+text: Your number is {{ k }}.
+let: {k: {from: 100, to: 999}}
+tolerance: {abs: 0.1}
+questions:
+  - {id: twice, ask: 2 * k, prompt: Double it.}
+"""
+RIGHT = {"a": "1", "b": "1/12"}
+
+_numbers = count(1)
+
+
+def when(**offset: float) -> str:
+    return f"{datetime.now(UTC) + timedelta(**offset):%Y-%m-%d %H:%M:%S}"
+
+
+def due(**offset: float) -> str:
+    return f"timezone: UTC\ndue: {when(**offset)}\n"
+
+
+def drawn_number(page: str) -> int:
+    """The k of `DRAWN`, from any page that shows it."""
+    return int(re.search(r"Your number is\s*(\d{3})", text_of(page))[1])
+
+
+def text_of(page: str) -> str:
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", page)).split())
+
+
+def grader(*arguments: object, **variables: str) -> subprocess.CompletedProcess[str]:
+    command = [sys.executable, "-m", "grader", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", env=_environment(variables), timeout=120)
+
+
+def _environment(variables: Mapping[str, str]) -> dict[str, str]:
+    """Never the developer's own database, token or proxy."""
+    own = ("DATABASE_URL", "GRADER_", "GITHUB_")
+    return {k: v for k, v in os.environ.items() if not k.startswith(own)} | {"no_proxy": "*", **variables}
+
+
+@dataclass(frozen=True)
+class Reply:
+    status: int
+    headers: Message
+    body: bytes
+    url: str
+
+    @property
+    def html(self) -> str:
+        return self.body.decode()
+
+    @property
+    def text(self) -> str:
+        return text_of(self.html)
+
+    @property
+    def json(self) -> Any:
+        return json.loads(self.body)
+
+
+class Visitor:
+    """Holds cookies as a browser does, and a token for the API."""
+
+    def __init__(self, url: str, token: str = "", handle: str = "", number: int = 0) -> None:
+        self.url, self.token, self.handle, self.number = url, token, handle, number
+        self.cookies = CookieJar()
+        handlers = (urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor(self.cookies))
+        self._opener = urllib.request.build_opener(*handlers)
+
+    @property
+    def link(self) -> str:
+        return f"{self.url}/signin?token={self.token}"
+
+    def sign_in(self) -> "Visitor":
+        assert self.get(f"/signin?token={self.token}").status == 200
+        return self
+
+    def send(self, method: str, path: str, body: bytes | None = None, headers: Mapping[str, str] = {}) -> Reply:
+        request = urllib.request.Request(self.url + quote(path, safe="/?=&%"), body, dict(headers), method=method)
+        try:
+            response = self._opener.open(request, timeout=60)
+        except urllib.error.HTTPError as refusal:
+            response = refusal
+        with response:
+            return Reply(response.status, response.headers, response.read(), response.url)
+
+    def get(self, path: str) -> Reply:
+        return self.send("GET", path)
+
+    def csrf(self) -> dict[str, str]:
+        if not any(cookie.name == "grader_csrf" for cookie in self.cookies):
+            self.get("/")
+        return {"X-CSRFToken": next(cookie.value for cookie in self.cookies if cookie.name == "grader_csrf")}
+
+    def post(self, path: str, fields: Mapping[str, object] = {}, file: tuple[str, bytes] | None = None) -> Reply:
+        if file is None:
+            return self.send("POST", path, urlencode(fields).encode(), self.csrf())
+        parts = [(f'name="{name}"', str(value).encode()) for name, value in fields.items()]
+        parts.append((f'name="file"; filename="{file[0]}"', file[1]))
+        body = b"".join(
+            b"--cut\r\nContent-Disposition: form-data; %s\r\n\r\n%s\r\n" % (k.encode(), v) for k, v in parts
+        )
+        headers = {"Content-Type": "multipart/form-data; boundary=cut", **self.csrf()}
+        return self.send("POST", path, body + b"--cut--\r\n", headers)
+
+    def fill(self, exercise: str, answers: Mapping[str, str], **fields: object) -> Reply:
+        typed = {f"answer-{question}": text for question, text in answers.items()}
+        return self.post(f"/exercises/{exercise}", {"action": "submit", **typed, **fields})
+
+    def api(self, path: str, body: object = None) -> Reply:
+        headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}
+        data = None if body is None else json.dumps(body).encode()
+        return self.send("GET" if body is None else "POST", f"/api{path}", data, headers)
+
+    def submit(self, exercise: str, answers: Mapping[str, str], **more: object) -> Reply:
+        return self.api(f"/exercises/{exercise}/attempts", {"answers": answers, **more})
+
+    def attempts(self, exercise: str) -> list[dict[str, Any]]:
+        return self.api(f"/exercises/{exercise}/attempts").json
+
+
+class Service:
+    def __init__(self, folder: Path, *options: str, data: str = "data", database: str | None = None) -> None:
+        self.exercises, self.data, self.log = folder / "exercises", folder / data, folder / f"{data}.log"
+        self.options, self.variables = options, {"DATABASE_URL": database} if database else {}
+        self.exercises.mkdir(exist_ok=True)
+
+    def launch(self, port: int = 0) -> None:
+        arguments = ("serve", self.exercises, "--data-dir", self.data, "--port", str(port), *self.options)
+        with self.log.open("ab") as log:
+            self.process = subprocess.Popen(
+                [sys.executable, "-m", "grader", *arguments],
+                stdout=subprocess.PIPE,
+                stderr=log,
+                encoding="utf-8",
+                env=_environment(self.variables),
+            )
+
+    def wait(self) -> "Service":
+        link = re.search(r"(http\S+)/signin\?token=(\w+)", self.process.stdout.readline())
+        assert link, self.log.read_text("utf-8")
+        self.url, self.teacher = link[1], Visitor(link[1], link[2])
+        return self
+
+    def __enter__(self) -> "Service":
+        self.launch()
+        try:
+            self.wait().teacher.sign_in()
+        except BaseException:
+            self.kill()
+            raise
+        return self
+
+    def kill(self, *_exception: object) -> None:
+        self.process.kill()
+        self.process.communicate()
+
+    __exit__ = kill
+
+    def run(self, *arguments: object) -> subprocess.CompletedProcess[str]:
+        return grader(*arguments, "--data-dir", self.data, **self.variables)
+
+    def write(self, exercise: str, spec: str) -> None:
+        (self.exercises / f"{exercise}.yaml").write_text(spec, "utf-8")
+
+    def add(self, spec: str) -> str:
+        """A new exercise, in service by the time that this returns."""
+        self.write(exercise := f"ex{next(_numbers)}", spec)
+        assert self.teacher.get(f"/class/exercises/{exercise}").status == 200, self.log.read_text("utf-8")
+        return exercise
+
+    def apply(self, exercise: str, spec: str) -> None:
+        self.write(exercise, spec)
+        path = f"/class/exercises/{exercise}/regrade"
+        edition = re.search(r'name="edition" value="(\d+)"', self.teacher.get(path).html)[1]
+        assert "is in service" in self.teacher.post(path, {"edition": edition}).text
+
+    def student(self, handle: str | None = None) -> Visitor:
+        """Enrolled on the teacher's page, and signed in."""
+        handle = handle or f"s{next(_numbers):04}"
+        page = self.teacher.post("/class/students", {"roster": f"student,name\n{handle},Sam Sample"}).html
+        number = re.search(rf'students/(\d+)/link">(?:(?!</form>).)*"Reissue {handle}"', page, re.S)[1]
+        return Visitor(self.url, re.search(r"token=(\w+)", page)[1], handle, int(number)).sign_in()
+
+    def invite(self, *handles: str) -> list[Visitor]:
+        """Enrolled on the command line."""
+        roster = self.data.with_name("roster.csv")
+        roster.write_text("\n".join(("student", *handles)), "utf-8")
+        done = self.run("invite", roster)
+        assert done.returncode == 0, done.stderr
+        rows = csv.DictReader(io.StringIO(done.stdout))
+        return [Visitor(getattr(self, "url", ""), row["token"], row["student"]) for row in rows]
+
+    def decide(self, exercise: str, kind: str, student: Visitor | None = None, **fields: object) -> Reply:
+        whose = f"/students/{student.number}" if student else ""
+        return self.teacher.post(f"/class/exercises/{exercise}{whose}/decisions", {"kind": kind, **fields})
+
+    def result(self, exercise: str, student: Visitor) -> dict[str, Any]:
+        """As the teacher has it."""
+        rows = self.teacher.api("/class/results").json["results"]
+        return next(row for row in rows if (row["exercise"], row["student"]) == (exercise, student.handle))

@@ -1,0 +1,189 @@
+"""Every route as the wrong person, signing in, and the limits."""
+
+import json
+import re
+import subprocess
+import sys
+
+import pytest
+
+from tests.web.harness import RIGHT, Visitor
+
+PUBLIC = {"healthz", "static/<name>", "signin", "signout", "", "api/", "api/docs", "api/openapi.json"}
+OWN = "class/exercises/<exercise>"
+ROUTES = {
+    "student": {
+        "exercises/<exercise>": "GET POST",
+        "exercises/<exercise>/reading": "POST",
+        "exercises/<exercise>/answers.yaml": "GET",
+        "exercises/<exercise>/attempts/<int:number>": "GET",
+        "api/exercises": "GET",
+        "api/exercises/<exercise>": "GET",
+        "api/exercises/<exercise>/readings": "POST",
+        "api/exercises/<exercise>/attempts": "GET POST",
+        "api/submissions": "POST",
+    },
+    "teacher": {
+        "class": "GET",
+        "class/report": "GET",
+        "class/gradebook.csv": "GET",
+        "class/gradebook.xlsx": "GET",
+        "class/students": "GET POST",
+        "class/students/links.csv": "POST",
+        "class/students/<int:student>/link": "POST",
+        OWN: "GET",
+        f"{OWN}/report": "GET",
+        f"{OWN}/solution": "GET",
+        f"{OWN}/preview": "GET POST",
+        f"{OWN}/preview/reading": "POST",
+        f"{OWN}/decisions": "POST",
+        f"{OWN}/regrade": "GET POST",
+        f"{OWN}/withdraw": "POST",
+        f"{OWN}/students/<int:student>": "GET",
+        f"{OWN}/students/<int:student>/attempts/<int:number>": "GET",
+        f"{OWN}/students/<int:student>/decisions": "POST",
+        "api/class/results": "GET",
+    },
+}
+LISTING = """
+import json, pathlib, sys
+from grader.web.store import open_store
+open_store(pathlib.Path(sys.argv[1]))
+from django.urls import get_resolver
+def routes(node):
+    below = getattr(node, "url_patterns", None)
+    return [str(node.pattern) + rest for rest in ([r for n in below for r in routes(n)] if below else [""])]
+print(json.dumps([route for node in get_resolver().url_patterns for route in routes(node)]))
+"""
+
+
+@pytest.fixture(scope="module")
+def people(service):
+    student, revoked = service.student(), service.student()
+    student.submit("line", RIGHT)
+    service.teacher.post(f"/class/students/{revoked.number}/link", {"action": "revoke"})
+    return {"student": student, "teacher": service.teacher, "revoked": revoked, "stranger": Visitor(service.url)}
+
+
+def test_every_route_is_listed_here(tmp_path, monkeypatch):
+    monkeypatch.delenv("DATABASE_URL", raising=False)
+    listed = subprocess.run([sys.executable, "-c", LISTING, tmp_path], capture_output=True, check=True)
+    assert set(json.loads(listed.stdout)) == PUBLIC.union(*ROUTES.values())
+
+
+@pytest.mark.parametrize(("role", "route"), [(role, route) for role in ROUTES for route in ROUTES[role]])
+def test_a_route_admits_its_own_people_and_nobody_else(people, role, route):
+    parts = {"<exercise>": "line", "<int:number>": "1", "<int:student>": str(people["student"].number)}
+    path = "/" + re.sub("<.*?>", lambda part: parts[part[0]], route)
+    for method in ("GET", "POST", "PUT", "DELETE"):
+        for who, visitor in people.items():
+            headers = {"Authorization": f"Bearer {visitor.token}", **visitor.csrf()}
+            status = visitor.send(method, path, None if method == "GET" else b"", headers).status
+            if method not in ROUTES[role][route]:
+                assert status == 405, (who, method)
+            elif who != role:
+                assert status == (403 if who in ROUTES else 401), (who, method)
+            else:
+                assert status in ((200,) if method == "GET" else (200, 400, 409, 422)), method
+
+
+def test_no_student_reaches_anothers_attempt(service, people):
+    other = service.student()
+    assert other.get(f"/exercises/line/attempts/1?student={people['student'].number}").status == 404
+    assert other.attempts("line") == []
+    assert other.submit("line", RIGHT, student=people["student"].handle).status == 422
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "/line.yaml",
+        "/exercises/line.yaml",
+        "/exercises/%00",
+        "/static/line.yaml",
+        "/static/..%2Fsettings.py",
+        "/static/../../data/secret-key",
+        "/exercises/line/attempts/0",
+        "/exercises/line/attempts/" + "9" * 30,
+    ],
+)
+def test_no_file_is_served_but_the_listed_ones(people, path):
+    assert people["student"].get(path).status == 404
+
+
+def test_the_api_takes_no_cookie_and_a_form_no_other_site(people):
+    student = people["student"]
+    assert student.get("/api/exercises").status == 401
+    assert student.send("POST", "/exercises/line", b"answer-a=4").status == 403
+    elsewhere = student.send(
+        "POST", "/exercises/line", b"answer-a=41", {"Origin": "https://a.invalid", **student.csrf()}
+    )
+    assert (elsewhere.status, "41" in elsewhere.text) == (403, True)
+    assert len(student.attempts("line")) == 1
+
+
+def test_a_link_outlives_a_scanners_visit_and_leaves_the_address_bar(service):
+    token = service.student().token
+    assert Visitor(service.url).send("HEAD", f"/signin?token={token}").status == 200
+    for _visit in range(2):
+        reply = Visitor(service.url).get(f"/signin?token={token}")
+        assert (reply.url, "Sign out" in reply.text) == (f"{service.url}/", True)
+    assert reply.headers["Referrer-Policy"] == "strict-origin"
+
+
+def test_anothers_link_changes_who_is_signed_in_only_when_asked(service):
+    student, other = service.student(), service.student()
+    assert f"Sign in as {other.handle}" in student.get(f"/signin?token={other.token}").text
+    assert student.handle in student.get("/").text
+    assert other.handle in student.post("/signin", {"token": other.link}).text
+    embedded = Visitor(service.url)
+    embedded.send("GET", f"/signin?token={other.token}", headers={"Sec-Fetch-Dest": "image"})
+    assert embedded.get("/exercises/line").status == 401
+
+
+def test_signing_out_ends_the_session_on_the_server(service):
+    student = service.student()
+    cookies = "; ".join(f"{cookie.name}={cookie.value}" for cookie in student.cookies)
+    student.post("/signout")
+    assert Visitor(service.url).send("GET", "/exercises/line", headers={"Cookie": cookies}).status == 401
+    assert "7/12" in student.fill("line", {"a": "7/12"}).text
+
+
+def test_tokens_are_in_no_file_and_the_data_is_private(service, people):
+    student = people["student"]
+    for path in (f"/{student.token}", f"/signin?token={student.token}x", f"/exercises/{student.token}"):
+        student.get(path)
+    files = [service.log, *service.data.iterdir()]
+    for visitor in (student, service.teacher):
+        assert not any(visitor.token.removeprefix("grd_").encode() in file.read_bytes() for file in files)
+    if sys.platform != "win32":
+        assert [path.name for path in (service.data, *files[1:]) if path.stat().st_mode & 0o077] == []
+
+
+@pytest.mark.parametrize("path", ["/", "/exercises/line", "/nothing", "/api/exercises"])
+def test_every_reply_has_a_policy_and_is_not_cached(people, path):
+    headers = people["student"].get(path).headers
+    assert "default-src 'none'" in headers["Content-Security-Policy"]
+    assert "unsafe" not in headers["Content-Security-Policy"]
+    assert headers["Cache-Control"] == "no-store"
+
+
+def test_an_unknown_host_and_an_oversized_request_are_told_why(people):
+    student = people["student"]
+    assert "--url" in student.send("GET", "/", headers={"Host": "other.invalid"}).text
+    reply = student.post("/exercises/line", {}, ("scan.yaml", b"#" * 3 * 2**20))
+    assert (reply.status, "limit of 1 MB" in reply.text) == (413, True)
+
+
+def test_one_students_flood_is_slowed_and_their_neighbour_is_not(service):
+    hasty, neighbour = service.student(), service.student()
+    statuses = [hasty.submit("line", {}).status for _ in range(62)]
+    assert statuses == [422] * 60 + [429] * 2
+    assert neighbour.submit("line", RIGHT).status == 201
+
+
+def test_wrong_tokens_from_the_classrooms_address_lock_nobody_out(service, people):
+    guesser = Visitor(service.url, "grd_wrong")
+    assert any(guesser.api("/exercises").status == 429 for _ in range(1300))
+    assert people["student"].api("/exercises").status == 200
+    assert "Sign out" in Visitor(service.url, people["student"].token).sign_in().get("/").text

@@ -1,0 +1,184 @@
+"""Decisions, edits and regrades, and that the command line gives the same marks."""
+
+import io
+import json
+import re
+
+import openpyxl
+import pytest
+
+from tests.web.harness import DRAWN, LINE, RIGHT, WHY, Service, drawn_number, due, grader, when
+
+SUMMED = LINE.replace("half-mean", "mean")  # a is 2, and b is 1/6
+
+
+def test_a_changed_mark_holds_only_for_the_answer_that_it_judged(service):
+    exercise, student = service.add(LINE + WHY), service.student()
+    student.submit(exercise, {**RIGHT, "why": "It is\na bowl."})
+    assert service.result(exercise, student)["provisional"]
+    service.decide(exercise, "mark", student, question="why", answer="It is\r\na bowl.", score="1.5", reason="Nearly")
+    result = service.result(exercise, student)
+    assert (result["score"], result["provisional"]) == (4.5, False)
+    assert "Nearly" in student.get(f"/exercises/{exercise}/attempts/1").text
+    student.submit(exercise, {**RIGHT, "why": "No idea."})
+    result = service.result(exercise, student)
+    assert (result["score"], result["provisional"]) == (3, True)
+
+
+def test_a_decision_can_be_undone(service):
+    exercise, student = service.add(LINE), service.student()
+    student.submit(exercise, {"a": "1", "b": "9"})
+    page = service.decide(exercise, "drop", question="b")
+    assert service.result(exercise, student)["max_score"] == 1
+    service.decide(exercise, "undo", decision=re.search(r'name="decision" value="(\d+)"', page.html)[1])
+    assert service.result(exercise, student)["max_score"] == 3
+
+
+@pytest.mark.parametrize(
+    ("kind", "fields", "says"),
+    [
+        ("mark", {"question": "b", "score": "3", "reason": "Kept for me"}, "Kept for me"),
+        ("mark", {"question": "c", "score": "1", "reason": "x"}, "no question `c`"),
+        ("mark", {"question": "b", "score": "1"}, "reason"),
+        ("extension", {"until": "soon"}, "expected a date"),
+        ("extension", {"until": "2001-01-01"}, "after the deadline"),
+        ("extra", {"count": "-1"}, "whole number"),
+        ("choose", {"receipt": "0000"}, "not one of"),
+    ],
+)
+def test_a_faulty_decision_is_refused_with_its_reason(service, kind, fields, says):
+    exercise, student = service.add(LINE + due(days=1)), service.student()
+    reply = service.decide(exercise, kind, student, **fields)
+    assert (reply.status, says in reply.text) == (422, True)
+    assert "Undo" not in service.teacher.get(f"/class/exercises/{exercise}").text
+
+
+def test_an_extension_and_an_extra_attempt_are_for_that_student_alone(service):
+    exercise = service.add(LINE + due(hours=-1) + "attempts: 1")
+    student, other = service.student(), service.student()
+    assert "still cannot submit" in service.decide(exercise, "extra", student, count=1).text
+    service.decide(exercise, "extension", student, until=when(days=1))
+    assert [student.submit(exercise, {"a": str(n)}).status for n in range(3)] == [201, 201, 409]
+    assert other.submit(exercise, RIGHT).status == 409
+
+
+def test_released_solutions_wait_for_whoever_can_still_submit(service):
+    exercise = service.add(LINE + "attempts: 1")
+    finished, favoured, idle = service.student(), service.student(), service.student()
+    for student in (finished, favoured):
+        student.submit(exercise, {"b": "5"})
+    service.decide(exercise, "extra", favoured, count=1)
+
+    def sees_key(student):
+        paths = (f"/exercises/{exercise}", f"/exercises/{exercise}/attempts/1")
+        return "0.0833" in "".join(student.get(path).text for path in paths) + json.dumps(student.attempts(exercise))
+
+    assert service.decide(exercise, "release").status == 409
+    assert not sees_key(finished)
+    service.decide(exercise, "release", anyway="on")
+    assert [sees_key(student) for student in (finished, favoured, idle)] == [True, False, False]
+    assert service.decide(exercise, "extra", finished, count=1).status == 409
+    service.decide(exercise, "extra", finished, count=1, anyway="on")
+    assert not sees_key(finished)
+
+
+def test_an_edit_shows_whose_marks_would_move_and_waits(service):
+    exercise, moved, still = service.add(LINE), service.student(), service.student()
+    moved.submit(exercise, {"a": "2", "b": "1/6"})
+    still.submit(exercise, {"a": "40"})
+    service.write(exercise, SUMMED)
+    assert "Review the regrade" in service.teacher.get("/class").text
+    page = service.teacher.get(f"/class/exercises/{exercise}/regrade").text
+    assert f"{moved.handle} 0 / 3 3 / 3 a: 0 → 1 b: 0 → 2" in page
+    assert still.handle not in page
+    assert "changes the problem that students were shown" in page
+    assert service.result(exercise, moved)["score"] == 0
+    service.apply(exercise, SUMMED)
+    assert service.result(exercise, moved)["score"] == moved.attempts(exercise)[0]["result"]["score"] == 3
+
+
+def test_only_the_edit_that_was_reviewed_is_applied(service):
+    exercise, student = service.add(LINE), service.student()
+    student.submit(exercise, RIGHT)
+    service.write(exercise, LINE + "attempts: 9")
+    path = f"/class/exercises/{exercise}/regrade"
+    edition = re.search(r'name="edition" value="(\d+)"', service.teacher.get(path).html)[1]
+    service.write(exercise, SUMMED)
+    assert "Nothing was applied" in service.teacher.post(path, {"edition": edition}).text
+    assert service.result(exercise, student)["score"] == 3
+    service.write(exercise, LINE)
+    assert "No edit is waiting" in service.teacher.get(path).text
+
+
+def test_a_number_that_students_answered_for_cannot_become_a_draw(service):
+    exercise, student = service.add(DRAWN.replace("{from: 100, to: 999}", "123")), service.student()
+    student.submit(exercise, {"twice": "246"})
+    service.write(exercise, DRAWN)
+    page = service.teacher.get(f"/class/exercises/{exercise}/regrade")
+    assert "cannot be applied" in page.text
+    assert "Apply the regrade" not in page.text
+
+
+@pytest.mark.parametrize("broken", [LINE.replace("loss(1)", "los(1)"), LINE.replace("loss(1)", "1/0"), "title: ["])
+def test_a_broken_edit_is_shown_to_the_teacher_and_the_last_good_spec_serves(service, broken):
+    exercise, student = service.add(LINE), service.student()
+    service.write(exercise, broken)
+    assert re.search(rf"{exercise}\.yaml:\d+: ", service.teacher.get("/class").text)
+    assert student.submit(exercise, RIGHT).json["result"]["score"] == 3
+
+
+def test_a_removed_spec_is_withdrawn_but_its_attempts_are_kept(service):
+    unused, used, student = service.add(LINE), service.add(LINE), service.student()
+    student.submit(used, RIGHT)
+    for exercise in (unused, used):
+        (service.exercises / f"{exercise}.yaml").unlink()
+    assert f"The spec of {used} has left" in service.teacher.get("/class").text
+    assert [student.get(f"/exercises/{exercise}").status for exercise in (unused, used)] == [404, 200]
+    service.teacher.post(f"/class/exercises/{used}/withdraw")
+    assert student.get(f"/exercises/{used}").status == 404
+    service.write(used, LINE)
+    service.teacher.get("/class")
+    assert len(student.attempts(used)) == 1
+
+
+def test_the_teacher_tries_a_draft_and_nothing_is_stored(service):
+    exercise = service.add(DRAWN + "draft: true")
+    path = f"/class/exercises/{exercise}/preview"
+    number = drawn_number(service.teacher.get(path).html)
+    assert "Score: 1 out of 1" in service.teacher.post(path, {"answer-twice": 2 * number}).text
+    assert not (service.exercises / f"{exercise}.variants.json").exists()
+
+
+def test_the_export_graded_on_the_command_line_gives_the_same_marks(tmp_path):
+    service = Service(tmp_path)
+    service.write("line", LINE + WHY + due(hours=-1) + "late: {per_day: 0.5, days: 2}")
+    service.write("own", DRAWN)
+    (service.exercises / "decisions.yaml").write_text("own:\n  excused: [dee]\n")
+    with service:
+        ann, bo, cy, dee = (service.student(handle) for handle in ("0071", "博", "cy", "dee"))
+        first = ann.submit("line", {**RIGHT, "why": "Because."}).json["receipt"]
+        ann.submit("line", {"a": "1"})
+        bo.submit("line", {"a": "7", "b": "1/6"})
+        cy.submit("line", {"a": "1", "why": "= no: # idea"})
+        ann.submit("own", {"twice": str(2 * drawn_number(ann.get("/exercises/own").html))})
+        for decision in (
+            service.decide("line", "extension", ann, until=when(days=1)[:10]),
+            service.decide("line", "choose", ann, receipt=first),
+            service.decide("line", "mark", ann, question="why", answer="Because.", score="0.5", reason="Thin"),
+            service.decide("line", "accept", question="b", answer="0.16667"),
+            service.decide("line", "drop", question="a"),
+            service.decide("line", "confirm", cy),
+            service.decide("line", "excuse", dee),
+        ):
+            assert decision.status == 200, decision.text
+        served = service.teacher.api("/class/results").json["results"]
+        sheet = openpyxl.load_workbook(io.BytesIO(service.teacher.get("/class/gradebook.xlsx").body)).active
+        assert "博" in service.teacher.get("/class/gradebook.csv").html
+        assert service.run("export", "submissions", "--out", tmp_path / "term").returncode == 0
+
+    graded = grader("grade", service.exercises, tmp_path / "term", "--format", "json", "--feedback", "hints")
+    assert json.loads(graded.stdout)["results"] == served
+    scores = {(row["student"], row["exercise"]): row["score"] for row in served if row["score"] is not None}
+    assert scores == {("0071", "line"): 2.5, ("0071", "own"): 1, ("博", "line"): 1, ("cy", "line"): 0}
+    assert [row["exercise"] for row in served if row["excused"]] == ["line", "own"]
+    assert [cell.value for cell in sheet[2]][:5] == ["0071", "Sam Sample", 2.5, 1, 3.5]
