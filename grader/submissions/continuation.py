@@ -6,6 +6,7 @@ from textwrap import dedent
 from grader.files.limits import LEVELS
 from grader.submissions.quoting import listed, named, still_open, unquoted
 
+COMMENT = re.compile(r"(?:^|\s)(?:#|// +(?=[^\W\d]))")
 _ITEM = re.compile(r"( *)[-*•]\s+")
 _NAMED = re.compile(r"""(?:- )?["']?([^\W\d][\w₀-₉]*)["']?\s*[:：=]\s*([^=:]+?),?""")
 _NUMBERS = re.compile(r"[\[(]?[-−+\d.][-−+\d.,/eE%\s]*[\])]?,?")
@@ -18,9 +19,11 @@ def prose_of(text: str, more: str) -> str:
 
 def answer_of(text: str, more: str) -> tuple[str | None, list[str]]:
     """The answer, and the lines that are no part of it. None where several lines could each be the answer."""
-    raw = [re.split(r"(?:^|\s)#", line, maxsplit=1)[0].rstrip() for line in more.split("\n")]
+    raw = [COMMENT.split(line, maxsplit=1)[0].rstrip() for line in more.split("\n")]
     below = [line for line in raw if line.strip()]
-    if not text and below:
+    if not text and not below:
+        return "", re.findall(r"\A# *[-\d.(\[].*", more)  # the answer may have gone behind the comment's mark
+    if not text:
         if block := _block(below):
             return out_of_flow(block), []
         text, below = _item(below[0]), below[1:]

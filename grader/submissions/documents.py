@@ -10,6 +10,7 @@ from grader.submissions.formats import Format
 from grader.submissions.labels import role_of, words_of
 from grader.submissions.lines import line_entries
 from grader.submissions.path_names import ExerciseNames
+from grader.submissions.plain_lines import HEADINGS
 from grader.submissions.question_ids import QuestionIds, position
 from grader.submissions.records import json_entries
 from grader.submissions.submission import Entry
@@ -39,9 +40,10 @@ def text_entries(text: str, format: Format, ids: QuestionIds, *, titled: bool = 
 def stated_in(entries: Sequence[Entry], ids: QuestionIds, names: ExerciseNames) -> Stated:
     answers: list[Entry] = []
     stated = Stated({None: answers})
-    is_plain = all(entry.id in ids.exact or entry.id in ("student", "exercise") for entry in entries)
+    exact = ids.exact
+    is_plain = HEADINGS.issuperset([entry.id for entry in entries if entry.id not in exact])
     for entry in entries if is_plain else _paired(entries, ids):
-        if ids.knows(entry.id):
+        if entry.id in exact or ids.knows(entry.id):
             answers.append(entry)
             continue
         role = role_of(entry.id)
@@ -70,7 +72,7 @@ def _part(stated: Stated, exercise: str) -> list[Entry]:
 def _identify(stated: Stated, role: str, label: str, value: str) -> None:
     who = stated.who
     if role == "student":
-        value = unicodedata.normalize("NFKC", value) if re.search("[０-９]", value) else value
+        value = unicodedata.normalize("NFKC", value) if not value.isascii() and re.search("[０-９]", value) else value
         # Beside `student id: 0071`, `student: Ada Okafor` is a name.
         if "student" in who and not re.search(r"\d", who["student"]) and words_of(label) != "student":
             who.setdefault("name", who.pop("student"))

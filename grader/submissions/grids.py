@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from grader.files.rows import DateCell, Row
 from grader.messages import _
 from grader.submissions.labels import role_of
+from grader.submissions.line_labels import could_be_answer, labelled
 from grader.submissions.question_ids import QuestionIds, beginnings
 from grader.submissions.quoting import listed, still_open
 from grader.submissions.submission import Entry
@@ -36,26 +37,41 @@ def grid_entries(rows: Sequence[Row], ids: QuestionIds, *, spreadsheet: bool = T
     if len(rows) >= 2 and _is_across(rows[-2], rows[-1], ids):
         above = grid_entries(rows[:-2], ids, spreadsheet=spreadsheet) if len(rows) < 50 else []
         return above + [entry(label, rows[-1].cell(n), rows[-1].line) for n, label in enumerate(rows[-2].cells)]
-    header = next((row for row in rows if len(row.cells) > 1 and "answer" in map(_role, row.cells[1:])), None)
+    header = next(filter(_is_header, rows), None)
+    roles = [_role(cell) for cell in header.cells] if header else []
     entries = []
     for row in rows:
         first = next(n for n, cell in enumerate(row.cells) if cell)
         if header and row.cells == header.cells:
             continue
         if header and row.line > header.line:
-            roles = list(map(_role, header.cells))
-            at = roles.index("answer")
-            labels = [row.cell(n) for n in range(len(row.cells)) if n != at and n < len(roles)]
-            label = next((cell for cell in reversed(labels[:at]) if not cell.isdigit() and ids.knows(cell)), None)
-            label = label or next(filter(ids.knows, labels), row.cells[first] if first != at else "")
-            if at < len(roles) - 1 and row.width > header.width and len(row.cells) > len(roles):
-                entries.append(shifted(Entry(label, row.cell(at), row.line)))
-                continue
-            cells = row.cells[at:] if at == len(roles) - 1 else row.cells[at : at + 1]
+            entries.append(_under_header(row, header, roles, ids, spreadsheet))
+        elif first + 1 == len(row.cells) and (found := labelled(row.cells[first], ids)) and found.joint != "dash":
+            entries.append(entry(found.label, found.value, row.line))
+        elif first + 1 == len(row.cells) and not ids.knows(row.cells[first]):
+            entries += [Entry("", row.cells[first], row.line)] if entries or could_be_answer(row.cells[first]) else []
         else:
-            label, cells = row.cells[first], row.cells[first + 1 :]
-        entries.append(_row_entry(_id_in(label, ids), cells, row, spreadsheet))
+            entries.append(_row_entry(_id_in(row.cells[first], ids), row.cells[first + 1 :], row, spreadsheet))
     return entries
+
+
+def _is_header(row: Row) -> bool:
+    roles = [_role(cell) for cell in row.cells if cell]
+    return "answer" in roles[1:] or ("answer" in roles and "question" in roles)
+
+
+def _under_header(row: Row, header: Row, roles: list[str | None], ids: QuestionIds, spreadsheet: bool) -> Entry:
+    at = roles.index("answer")
+    # A column of row numbers may stand before that of the ids.
+    columns = sorted((n for n in range(len(roles)) if n != at), key=lambda n: roles[n] not in ("question", "student"))
+    labels = [_id_in(row.cell(n), ids) for n in columns if row.cell(n)]
+    label = next(
+        filter(ids.knows, labels[:1] if roles[columns[0]] == "question" else labels), labels[0] if labels else ""
+    )
+    if at == len(roles) - 1:
+        return _row_entry(label, row.cells[at:], row, spreadsheet)
+    entry = _row_entry(label, row.cells[at : at + 1], row, spreadsheet)
+    return shifted(entry) if row.width > header.width and len(row.cells) > len(roles) else entry
 
 
 def shifted(entry: Entry) -> Entry:

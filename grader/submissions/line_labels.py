@@ -15,7 +15,10 @@ _JOINT = re.compile(r"""\s*(?:(?P<colon>:=?|：|\t)|=>|->|→|[=＝≈])""")
 _QUOTED_LABEL = re.compile(rf"[{QUOTES}]([^{QUOTES}]{{1,200}})[{QUOTES}]\s*(?:(?P<colon>[:：])|=)")
 _AFTER_MARKER = re.compile(r"(?:[.、](?!\d))?\s*(?:[(（][^()（）]*[)）]\s*(?=[:：]))?(?:[:：=＝](?!>))?\s*")
 _NUMBERED = re.compile(r"(?:[(（]?\d{1,3}[)）、]|\d{1,3}[.．](?!\d)|(?i:q|question )\d{1,3}\b[.)]?(?!\d)|第.{1,3}题)")
-_NEXT_PAIR = re.compile(rf"(?:[,;，；]\s{{0,20}}|\s)(?=([{QUOTES}]?)(\w[\w.-]{{0,40}})[{QUOTES}]? ?([:：=]))")
+_NEXT_PAIR = re.compile(
+    rf"(?:[,;，；]\s{{0,20}}|\s)(?=([{QUOTES}]?)((?i:student )?\w[\w.-]{{0,40}})[{QUOTES}]? ?([:：=]))"
+)
+_TITLE = re.compile(r"(?i)homework|assignment|exercise|answers|problem|question|week|\bhw|\blab\b|作业|练习|答案")
 _VALUE_START = re.compile(r"\s+(?:[-−+]?[\d.(\[$\\√]|[-–—]\s|\w+$)")
 
 
@@ -29,6 +32,11 @@ class Labelled(NamedTuple):
 def plain(text: str) -> str:
     """The text without Markdown's bold and code marks. `2**3` is left alone."""
     return _EMPHASIS.sub(lambda found: found[2] or found[3], text)
+
+
+def could_be_answer(line: str) -> bool:
+    """Whether a line above the first answer is more than a title or an introduction."""
+    return bool(re.search(r"\d", line)) and not _TITLE.search(line)
 
 
 def labelled(line: str, ids: QuestionIds) -> Labelled | None:
@@ -105,7 +113,7 @@ def pairs_on(line: str, ids: QuestionIds) -> list[str]:
         if (
             value
             and not (joint == "=" and "=" in value)
-            and (quote or not re.search(r"[^\W\d]{2} [^\W\d]{2}.* ", value))
+            and (quote or role_of(label) == "student" or not re.search(r"[^\W\d]{2} [^\W\d]{2}.* ", value))
         ):
             pieces.append(line[start:scanned])
             start, depth = found.end(), 0

@@ -10,24 +10,20 @@ from typing import Literal
 
 from grader.files.rows import Row, row_of
 from grader.messages import _
-from grader.submissions.continuation import out_of_flow
+from grader.submissions.continuation import COMMENT, out_of_flow
 from grader.submissions.grids import grid_entries
 from grader.submissions.labels import role_of
-from grader.submissions.line_labels import Joint, Labelled, labelled, pairs_on, plain
+from grader.submissions.line_labels import Joint, Labelled, could_be_answer, labelled, pairs_on, plain
+from grader.submissions.plain_lines import plain_entries
 from grader.submissions.question_ids import QuestionIds, position
 from grader.submissions.quoting import QUOTES, still_open, unquoted
 from grader.submissions.submission import Entry
 
 Style = Literal["yaml", "toml", "markdown", "text"]
 
-# Most files are nothing but such lines, with no quote, comment, second pair or line below.
-_SIMPLE = re.compile(r"""^([\w.-]+): +([\w(\[.+\\-][^\r\n#:："'`{}]*+)(?<![,;，；\s])\r?$""", re.MULTILINE)
-_NOT_SIMPLE = ("**", "__", "//", "ull", "ULL", ",]", ", ]")
 _BLOCK = re.compile(r"[|>][-+]?\d?")
 _RULE = re.compile(r"(?:```|~~~)\w*|[-=_*]{3,}|\.\.\.|%YAML.*|<!--.*-->|\$\$")
 _SECTION = re.compile(r"""\[\[?(?:answers\.)?["']?([^\W\d][\w .-]*)["']?\]\]?\s*(?:#.*)?""")
-_COMMENT = re.compile(r"(?:^|\s)(?:#|//\s)")
-_TITLE = re.compile(r"(?i)homework|assignment|exercise|answers|problem set|week|\bhw|\blab\b|作业|练习|答案")
 _BRACE = re.compile(rf"(?:[{QUOTES}]?answers[{QUOTES}]?\s*[:=]\s*|- )?\[?\{{\s*(?=$|[{QUOTES}\w.-]+\s*[:=])")
 _PROPERTY = re.compile(r"(?:!!(?:str|int|float|bool)\s+)?(?:&(\w+)\s+)?")
 
@@ -47,15 +43,12 @@ class _Open:
 
 def line_entries(text: str, ids: QuestionIds, style: Style = "text") -> list[Entry]:
     lines = text.splitlines()
-    simple = _SIMPLE.findall(text)
-    if len(simple) == len(lines) and not any(mark in text for mark in _NOT_SIMPLE):
-        entries = [Entry(label, value, number) for number, (label, value) in enumerate(simple, 1)]
-        if ids.exact.issuperset(label for label, _value in simple if label not in ("student", "exercise")):
-            return entries
-    return _Scanner(lines, ids, style).scan()
+    return plain_entries(lines, ids, comments=style == "yaml") or Scanner(lines, ids, style).scan()
 
 
-class _Scanner:
+class Scanner:
+    """Reads one line after another. `open` is the entry that the next may add to, and `next` counts those read."""
+
     def __init__(self, lines: list[str], ids: QuestionIds, style: Style) -> None:
         self.lines, self.ids, self.style = lines, ids, style
         self.entries: list[Entry] = []
@@ -117,7 +110,7 @@ class _Scanner:
             self.start(found, indent)
         elif above:
             self.add_below(" " * max(indent - above.indent, 0) + plain(line))
-        elif self.entries or (re.search(r"\d", line) and not _TITLE.search(line)):
+        elif self.entries or could_be_answer(line):
             self.entries.append(Entry("", line, self.next))
 
     def stands_alone(self, found: Labelled, above: _Open, indent: int) -> bool:
@@ -138,7 +131,7 @@ class _Scanner:
             self.section = found.label
             if (inner := labelled(f"{found.label} {found.value}", self.ids)) and inner.known:
                 entry.label, entry.value, entry.joint, entry.known = inner
-        value = _COMMENT.split(found.value, maxsplit=1)[0].strip()
+        value = COMMENT.split(found.value, maxsplit=1)[0].strip()
         if value[:3] in ('"""', "'''") and value.count(value[:3]) == 1:
             closing = (n for n in range(self.next, len(self.lines)) if value[:3] in self.lines[n])
             self.swallow(entry, next(closing, self.next - 1) + 1)
@@ -188,7 +181,7 @@ class _Scanner:
         value, more = entry.value, "\n".join(entry.below).rstrip()
         if entry.joint == "heading" and not entry.known and not position(entry.label) and not value:
             # The words under a title are an introduction.
-            more = "\n".join(line for line in entry.below if re.search(r"\d", line) and not _TITLE.search(line))
+            more = "\n".join(line for line in entry.below if could_be_answer(line))
         if entry.joint == "heading" and more and re.search(r"[^\W\d]{2}", value):
             value = ""  # it was the question's title
         text, more = self.answer(value, more)
@@ -204,7 +197,7 @@ class _Scanner:
         if value.startswith(tuple(QUOTES)) and (quoted := unquoted(f"{value}\n{more}" if more else value)):
             value, more = quoted
         else:
-            if comment := _COMMENT.search(value):
+            if comment := COMMENT.search(value):
                 value, more = value[: comment.start()].strip(), f"{value[comment.start() :].strip()}\n{more}".rstrip()
             if still_open(value) <= 0 and not re.match(r"\s+[-\d.]", more):
                 value = value.rstrip(",;，； ")
@@ -235,6 +228,6 @@ def _is_table_row(line: str) -> bool:
 
 def _without_closing_braces(piece: str) -> str:
     extra = piece.count("}") - piece.count("{")
-    if extra > 0 and (closing := re.search(rf"(?:\}}\s*){{1,{min(extra, 9)}}}[],\s]*$", piece[-40:])):
+    if extra > 0 and (closing := re.search(rf"(?:\}}[,\s]*){{1,{min(extra, 9)}}}[],\s]*$", piece[-40:])):
         return piece[: -len(closing[0])].rstrip()
     return piece

@@ -17,21 +17,23 @@ _MOST_NOTES = 10
 
 @dataclass(frozen=True, slots=True)
 class Matched:
-    """`unknown` holds the ids and lines that may be an answer but went to no question."""
+    """`unknown` holds the ids and lines that may be an answer but went to no question.
+
+    `doubtful` where a value stands right below an answer, and could be the one that was meant.
+    """
 
     answers: dict[str, str | Unreadable]
     notes: tuple[Message, ...] = ()
     unknown: tuple[str, ...] = ()
+    doubtful: bool = False
 
 
 def match_answers(entries: Sequence[Entry], ids: Sequence[str], prose: Collection[str] = ()) -> Matched:
     """A blank answer is left out. `prose` names the questions whose answers may run over many lines."""
     known = question_ids(tuple(ids))
-    plain: dict[str, str | Unreadable] = {
-        entry.id: entry.text for entry in entries if entry.text and not (entry.more or entry.fault)
-    }
+    plain: dict[str, str | Unreadable] = {entry.id: entry.text for entry in entries if not (entry.more or entry.fault)}
     if len(plain) == len(entries) and known.exact.issuperset(plain):
-        return Matched(plain)
+        return Matched(plain if all(plain.values()) else {id: text for id, text in plain.items() if text})
     return _Matcher(known, prose).match(entries)
 
 
@@ -41,6 +43,7 @@ class _Matcher:
         self.given: dict[str, list[str | Unreadable]] = {}
         self.notes: list[Message] = []
         self.unknown: list[str] = []
+        self.doubtful = False
 
     def match(self, entries: Sequence[Entry]) -> Matched:
         questions = self.questions(entries)
@@ -68,7 +71,7 @@ class _Matcher:
         if (extra := len(self.notes) - _MOST_NOTES) > 0:
             self.notes[_MOST_NOTES:] = [_("{count} more lines were not read.", count=extra)]
         answers = {id: self.single(id, given) for id, given in self.given.items()}
-        return Matched(answers, tuple(self.notes), tuple(self.unknown))
+        return Matched(answers, tuple(self.notes), tuple(self.unknown), self.doubtful)
 
     def questions(self, entries: Sequence[Entry]) -> list[str | None]:
         """Numbers stand for places only in a file that uses no id at all, and only if they fit the exercise."""
@@ -89,12 +92,14 @@ class _Matcher:
             self.given.setdefault(id, []).append(Unreadable(prose_of(entry.text, entry.more), reason))
         elif text:
             self.given.setdefault(id, []).append(Unreadable(text, entry.fault) if entry.fault else text)
+        if strays and not entry.more.startswith("\n") and re.match(r"[-−/*^(\[.]*\d|.*[=≈].*\d", strays[0][:200]):
+            self.doubtful = True
         for line in strays:
             self.stray(line)
 
     def stray(self, line: str) -> None:
         self.notes.append(_('"{line}" has no question id, so it was not read.', line=_short(line)))
-        if re.search(r"\d|^\w+$", line):
+        if re.search(r"\d|^\[?\w+\]?$", line):
             self.unknown.append(_short(line))
 
     def stranger(self, entry: Entry) -> None:

@@ -39,7 +39,7 @@ def beginnings(text: str) -> Iterator[tuple[str, str]]:
         label, rest = text[: found.end()], text[found.end() :]
         if not (label[-1] in ".．" and rest[:1].isdigit()):
             yield label, rest
-    if len(text) <= LONGEST_LABEL:
+    if 0 < len(text) <= LONGEST_LABEL:
         yield text, ""
 
 

@@ -123,7 +123,9 @@ class ParcelReader:
                 return found
             titled = bool(parcel.upload and parcel.upload.account.platform == "canvas")
             entries = text_entries(text, file.format, self.ids, titled=titled)
-            return self.submissions(entries, placed, parcel, has_text=bool(not entries and re.search(r"\w", text)))
+            return self.submissions(
+                entries, placed, parcel, has_text=bool(not entries and re.search(r"(?m)\d|^[^#\n]*\w", text))
+            )
         except (FileError, OSError) as error:
             return [self.refused(placed, parcel, reason_of(error))]
 

@@ -14,6 +14,8 @@ from grader.files.text import decode
 from grader.messages import Message, _
 from grader.submissions.formats import Format, is_hidden, size_limit, split_name
 
+_PIECE = 2**16
+
 
 class File(NamedTuple):
     """`members` leads from the file at `path` through each zip, by the member's place in it."""
@@ -114,6 +116,13 @@ def reason_of(error: FileError | OSError) -> Message:
 
 
 def disk_bytes(file: File) -> bytes:
-    with open(file.path, "rb", buffering=0) as stream:  # noqa: PTH123
-        limits.check_size(os.fstat(stream.fileno()).st_size, size_limit(file.format))
-        return stream.readall()
+    # Without a file object, which costs as much as parsing a small answer file.
+    descriptor = os.open(file.path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+    try:
+        pieces = [os.read(descriptor, _PIECE)]
+        while piece := os.read(descriptor, _PIECE):
+            pieces.append(piece)
+            limits.check_size(max(os.fstat(descriptor).st_size, _PIECE * (len(pieces) - 1)), size_limit(file.format))
+        return b"".join(pieces)
+    finally:
+        os.close(descriptor)

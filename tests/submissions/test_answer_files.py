@@ -2,11 +2,14 @@ import json
 
 import pytest
 import yaml
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grader.expressions.answers import Unreadable
 from grader.submissions import match_answers, read_answer_file
+from grader.submissions.lines import Scanner
+from grader.submissions.plain_lines import plain_entries
+from grader.submissions.question_ids import QuestionIds
 
 IDS = ("a", "b", "slope", "why")
 ALL = {"a": "010", "b": "1.50", "slope": "\\frac{2}{7}"}
@@ -48,6 +51,9 @@ def answers(text, name="pat.yaml", ids=IDS):
         ("md", "## a\n010\n\n## (b) The loss at 2\n\n1.50\n\n---\n### slope\n$$\n\\frac{2}{7}\n$$\n"),
         ("md", "| Question | Answer |\n|---|:-:|\n| a | 010 |\n| b | 1.50 |\n| slope | \\frac{2}{7} |\n"),
         ("csv", "题号;答案;备注\na;010;\nb;1.50;easy\nslope;\\frac{2}{7};\n"),
+        ("csv", ",answer,,question\n,010,,a\n,1.50,,b\n,\\frac{2}{7},,slope\n"),
+        ("csv", "a: 010\n(b) 1.50\nslope,\\frac{2}{7}\n"),
+        ("json", '{"answers": {"a": "010", "b": 1.50, "slope": "\\frac{2}{7}",},}'),
         ("csv", "a,010\nb,1.50\nslope,\\frac{2}{7}\n"),
         ("csv", "a,b,slope\n010,1.50,\\frac{2}{7}\n"),
         ("html", "<title>b: 9</title><p>a:&nbsp;<b>010</b></p><p>b: <s>2</s>1.50<br>slope: \\frac{2}{7}</p>"),
@@ -139,7 +145,9 @@ def test_two_different_answers_are_no_answer():
     assert answers('{"a": 1, "a": 2}', "pat.json") == {"a": Unreadable}
 
 
-@pytest.mark.parametrize("text", ["a: 1\nslop: 0.75\n", "0.75\na: 1\n", "a: 1\n0.75\n", "why: Because.\nslop: 0.75\n"])
+@pytest.mark.parametrize(
+    "text", ["a: 1\nslop: 0.75\n", "0.75\na: 1\n", "a: 1\n0.75\n", "a: # 0.75\n", "why: Because.\nslop: 0.75\n"]
+)
 def test_a_line_that_may_be_an_answer_is_pointed_out(text):
     matched = read(text)[1]
     assert matched.unknown
@@ -154,6 +162,7 @@ def test_an_unknown_id_gets_the_near_one():
     "head",
     [
         "student: 0071\nname: 赵小样",
+        "Name: 赵小样    Student ID: 0071",
         "学号：0071  姓名：赵小样",
         "Student: 赵小样\nStudent ID: '0071'",
         "student:\n  id: 0071\n  name: 赵小样",
@@ -204,3 +213,19 @@ TYPED = st.text("0123456789+-*/^().,=θ½\\ab :#", min_size=1, max_size=12).map(
 def test_what_a_library_writes_is_read_back(given_answers):
     assert answers(json.dumps(given_answers), "pat.json") == given_answers
     assert answers(yaml.safe_dump(given_answers, default_style='"')) == given_answers
+
+
+VALUES = st.lists(st.sampled_from([*"1x-+*/()[],;=. _~|>&!'\"\\", "b=2", "null", "\t", "→"]), max_size=6).map("".join)
+LINES = st.builds("{}{}: {}".format, st.sampled_from(["", "", " "]), st.sampled_from([*IDS, "student"]), VALUES)
+
+
+@settings(max_examples=400)
+@given(st.lists(LINES | st.sampled_from(["", "# a: 1", "answers:"]), max_size=3))
+def test_the_short_way_agrees_with_the_full_reading(lines):
+    ids = QuestionIds(IDS)
+    assert plain_entries(lines, ids, comments=True) in (None, Scanner(lines, ids, "yaml").scan())
+
+
+def test_a_value_right_below_an_answer_needs_a_person():
+    assert read("(a) θ = 2\nJ = 0.75\n", "pat.txt")[1].doubtful
+    assert not read("(a) 2\n\nWritten on 3 May\n", "pat.txt")[1].doubtful
