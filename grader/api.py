@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from grader.course.batch import Progress
     from grader.course.check import Checked
     from grader.course.outcome import Outcome
-    from grader.course.roster import Roster
     from grader.course.visibility import Level
     from grader.reports.folder import Saved
     from grader.reports.pages.handouts import Handouts
@@ -43,7 +42,7 @@ def grade(
     return run_grading(
         Path(exercises),
         [Path(path) for path in paths],
-        roster=_roster(roster),
+        roster_file=None if roster is None else Path(roster),
         decisions=None if decisions is None else Path(decisions),
         columns=columns,
         trust_export=trust_export,
@@ -51,11 +50,11 @@ def grade(
     )
 
 
-def save(outcome: Outcome, out: AnyPath, *, feedback: Level | None = None) -> Saved:
+def save(outcome: Outcome, out: AnyPath, *, feedback: Level | None = None, progress: Progress = iter) -> Saved:
     """Keep results, feedback pages, the class report and the gradebook, and find whose marks moved."""
     from grader.reports import folder
 
-    return folder.save(outcome, Path(out), datetime.now(UTC), feedback)
+    return folder.save(outcome, Path(out), datetime.now(UTC), feedback, progress)
 
 
 def solve(spec: AnyPath, *, student: str | None = None) -> Solved:
@@ -75,9 +74,11 @@ def check(exercises: AnyPath) -> Checked:
 def handout(exercises: AnyPath, out: AnyPath, *, roster: AnyPath | None = None, early: bool = False) -> Handouts:
     """Write sheets and blank answer files, and record each student's numbers. `early` is for what has not opened."""
     from grader.course.loading import load_problems
+    from grader.course.roster_file import read_roster
     from grader.reports.pages.handouts import write_handouts
 
-    return write_handouts(load_problems(Path(exercises)), Path(out), _roster(roster), early=early)
+    problems = load_problems(Path(exercises))
+    return write_handouts(problems, Path(out), None if roster is None else read_roster(Path(roster)), early=early)
 
 
 def preview(answers: AnyPath) -> Preview:
@@ -85,11 +86,3 @@ def preview(answers: AnyPath) -> Preview:
     from grader import submissions
 
     return submissions.preview(Path(answers))
-
-
-def _roster(path: AnyPath | None) -> Roster | None:
-    if path is None:
-        return None
-    from grader.course.roster_file import read_roster
-
-    return read_roster(Path(path))

@@ -35,7 +35,8 @@ def counting(results: Sequence[Result]) -> Result | None:
 
     Which one counts tells how their totals compare, so a student is not told while verdicts wait.
     """
-    if all(result.vouched and result.time for result in results):
+    accounts = {(result.platform, result.platform_id) for result in results}
+    if len(accounts) == 1 and all(result.vouched and result.time for result in results):
         in_order = sorted(results, key=_moment)
         on_time = [result for result in in_order if not result.late][-1:]
         best = max(on_time + [result for result in in_order if result.late], key=lambda result: result.score or ZERO)

@@ -1,7 +1,7 @@
 """The run over a whole class: each submission is marked alone, and then each student's are settled into a row."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -16,6 +16,7 @@ from grader.course.scoring import grade_attempt, ungraded
 from grader.course.service_export import Export
 from grader.course.settling import settle
 from grader.course.visibility import is_open
+from grader.messages import _
 from grader.messages.faults import UsageError
 from grader.submissions import Note, Parcel, ParcelReader, Submission, list_parcels
 
@@ -28,6 +29,7 @@ def grade_class(
     exports: Sequence[Export] = (),
     *,
     columns: Mapping[str, str] | None = None,
+    teachers_files: Collection[Path] = (),
     progress: Progress = iter,
 ) -> Outcome:
     questions = {
@@ -36,7 +38,7 @@ def grade_class(
     }
     reader = ParcelReader(questions, columns=columns)
     marked: list[Result | Note] = []
-    for parcel in progress(list_parcels(paths, list(questions))):
+    for parcel in progress(list(_without(teachers_files, list_parcels(paths, list(questions))))):
         marked += [parcel] if isinstance(parcel, Note) else mark_parcel(parcel, reader, classroom)
     results = [row for row in marked if isinstance(row, Result)]
     warnings = [str(note) for note in marked if isinstance(note, Note) and note.serious]
@@ -53,6 +55,19 @@ def grade_class(
     return Outcome(
         tuple(rows), classroom.exercises, tuple(warnings), classroom.decisions, classroom.roster, tuple(notes)
     )
+
+
+def _without(teachers_files: Collection[Path], parcels: Iterable[Parcel | Note]) -> Iterator[Parcel | Note]:
+    """A roster or a spec that lies among the submissions is nobody's work."""
+    names, resolved = {path.name for path in teachers_files}, {path.resolve() for path in teachers_files}
+    for parcel in parcels:
+        if isinstance(parcel, Note) or not any(placed.file.name in names for placed in parcel.files):
+            yield parcel
+            continue
+        own = [placed for placed in parcel.files if Path(placed.file.path).resolve() in resolved]
+        yield from (Note(placed.file.source, _("This is one of the course's own files.")) for placed in own)
+        if rest := tuple(placed for placed in parcel.files if placed not in own):
+            yield parcel._replace(files=rest)
 
 
 def mark_parcel(parcel: Parcel, reader: ParcelReader, classroom: Classroom) -> list[Result | Note]:

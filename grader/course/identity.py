@@ -27,22 +27,21 @@ def identify(submission: Submission, roster: Roster | None) -> Identity:
     if roster is None:
         return Identity(submission.claimed, submission.name)
     stated = _stated(submission, roster)
-    by_id = _in_path(submission, roster, names=False)
-    student = by_id or stated or _in_path(submission, roster, names=True)
+    by_id, by_name = _in_path(submission, roster, names=False), _in_path(submission, roster, names=True)
+    student = by_id or stated or by_name
     if student is None:
         return Identity(submission.claimed, submission.name, remarks=(_stranger(submission.claimed, roster),))
-    named = by_id or _in_path(submission, roster, names=True)
-    if (named and named != student) or _disagrees(submission, stated, student):
+    if _disagrees(submission, stated, student):
         note = _(
             'The file says that it is from "{stated}", but it is filed under "{filed}". Your teacher will check.',
             stated=submission.stated,
-            filed=(named or student).id,
+            filed=student.id,
         )
         return Identity(student.id, student.name, (note,), doubtful=True)
-    other = roster.named(submission.name) if submission.name else None
-    if other and other != student:
-        remark = f"The id is {student.id}'s, but the name is {other.id}'s. Check whose work this is."
-        return Identity(student.id, student.name, remarks=(remark,), doubtful=True)
+    for other in (by_name, roster.named(submission.name) if submission.name else None):
+        if other and other != student:
+            remark = f"The id is {student.id}'s, but the name is {other.id}'s. Check whose work this is."
+            return Identity(student.id, student.name, remarks=(remark,), doubtful=True)
     return Identity(student.id, student.name or submission.name)
 
 
@@ -78,8 +77,9 @@ def _holder(account: Account, roster: Roster) -> Student | None:
     if student or not account.name or account.platform == "form":  # in a form, students type the name themselves
         return student
     namesake = roster.named(account.name)
-    # Canvas keeps one number for a user, so another number is another person. Moodle numbers each assignment anew.
-    return None if namesake and account.platform == "canvas" and namesake.canvas_id else namesake
+    # Someone with another account on the roster is another person. Moodle, though, numbers each assignment anew.
+    other_account = namesake and {"canvas": namesake.canvas_id, "blackboard": namesake.aliases}.get(account.platform)
+    return None if other_account else namesake
 
 
 def _stated(submission: Submission, roster: Roster) -> Student | None:

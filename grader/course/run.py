@@ -10,7 +10,9 @@ from grader.course.classroom import Classroom
 from grader.course.decisions import NO_DECISIONS, Decisions
 from grader.course.loading import load_problems
 from grader.course.outcome import Outcome
+from grader.course.record import record_path
 from grader.course.roster import Roster
+from grader.course.roster_file import read_roster
 from grader.course.service_export import DECISIONS, Export, claims_export, key_path, open_export
 from grader.course.variants import NoVariantError, Variants
 from grader.messages.faults import Finding, SpecError, UsageError
@@ -24,7 +26,7 @@ def run_grading(
     exercises: Path,
     submissions: Sequence[Path],
     *,
-    roster: Roster | None = None,
+    roster_file: Path | None = None,
     decisions: Path | None = None,
     columns: Mapping[str, str] | None = None,
     trust_export: bool = False,
@@ -35,17 +37,23 @@ def run_grading(
     variants = {problem.exercise.id: _variants(problem, exports) for problem in problems}
     if faults := [fault for each in variants.values() for fault in _keyless(each)]:
         raise SpecError(faults)
+    roster = read_roster(roster_file) if roster_file else None
     if roster is None and exports:
         roster = Roster(student for export in exports for student in export.students)
 
     folder = exercises if exercises.is_dir() else exercises.parent
-    own = [decisions] if decisions else [path for path in [folder / DECISIONS] if path.exists()]
+    own = (
+        [decisions] if decisions else [path for path in (folder / DECISIONS, folder / "decisions.yml") if path.exists()]
+    )
     decided = _decisions(own, variants, folder)
     # The service checked its own decisions as they were made, and its exercises need not all be in this run.
     for name, later in _decisions([export.decisions_path for export in exports], variants, None).items():
         decided[name] = decided.get(name, NO_DECISIONS) | later
 
-    outcome = grade_class(Classroom(variants, decided, roster), paths, exports, columns=columns, progress=progress)
+    # A class sheet may be its own roster, so a file that is named as a submission is always one.
+    teachers = {*own, *filter(None, [roster_file]), *_course_files(problems)}.difference(submissions)
+    classroom = Classroom(variants, decided, roster)
+    outcome = grade_class(classroom, paths, exports, columns=columns, teachers_files=teachers, progress=progress)
     if own:
         known = {row.student for row in outcome.results}.union(*(each.students for each in variants.values()))
         try:
@@ -78,6 +86,12 @@ def _sorted_out(
                 "ordinary files. If you exported it yourself, pass --trust-export."
             )
     return paths, exports, warnings
+
+
+def _course_files(problems: Sequence[Problem]) -> list[Path]:
+    exercises = [problem.exercise for problem in problems]
+    sources = [exercise.path.parent / name for exercise in exercises for name in exercise.sources]
+    return sources + [record_path(exercise) for exercise in exercises]
 
 
 def _variants(problem: Problem, exports: Sequence[Export]) -> Variants:

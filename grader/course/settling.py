@@ -93,6 +93,6 @@ def _in_conflict(result: Result, listed: Sequence[Result], language: Language) -
         score=None,
         answers=(),
         provisional=False,
-        notes=(*result.notes, note),
-        remarks=(*result.remarks, remark),
+        notes=(note,),  # The others quote a file that may be somebody else's.
+        remarks=(*result.all_notes, remark),
     )

@@ -5,6 +5,7 @@ import json
 
 from grader.course.record import Given, given_to_json
 from grader.expressions.printing import to_text
+from grader.expressions.tree import Name
 from grader.solver import Problem
 from grader.specs import Draw, Expression
 
@@ -22,7 +23,8 @@ def shown_parts(problem: Problem) -> dict[str, str]:
         asked = question.prompt.split() if question.prompt else question.ask
         parts[f"question {question.id}"] = [asked, question.choices, list(question.variables or ()), question.form]
         parts[f"the tolerance of {question.id}"] = dict(question.tolerance or spec.tolerance or {})
-    parts.update({f"`{name}`": spec.let[name] for name in sorted(problem.cited & spec.let.keys())})
+    in_data = {node.name for name in exercise.columns for node in problem.reach(Name(name)) if isinstance(node, Name)}
+    parts.update({f"`{name}`": given for name, given in spec.let.items() if name in problem.cited or name in in_data})
     return {name: _digest(part) for name, part in parts.items()}
 
 

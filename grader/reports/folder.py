@@ -7,6 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from grader.course.batch import Progress
 from grader.course.outcome import Outcome
 from grader.course.regrade import Move, changed_problems, moves
 from grader.course.store import RESULTS, TEACHER, Stored, read_results, stored_after, write_results
@@ -32,14 +33,14 @@ class Saved:
     regraded: bool
 
 
-def save(outcome: Outcome, folder: Path, now: datetime, level: Level | None = None) -> Saved:
+def save(outcome: Outcome, folder: Path, now: datetime, level: Level | None = None, progress: Progress = iter) -> Saved:
     """The results are replaced last, so a run that is stopped leaves them whole, and the next reports its moves."""
     teacher = folder / TEACHER
     teacher.mkdir(parents=True, exist_ok=True)
     with FileLock(teacher / ".lock"):
         before = read_results(folder) if (teacher / RESULTS).exists() else Stored()
         after = stored_after(outcome, before)
-        _write_feedback(outcome, folder / STUDENTS, now, level)
+        _write_feedback(outcome, folder / STUDENTS, now, level, progress)
         book = gradebook_of(after.results)
         write_atomically(teacher / "gradebook.csv", gradebook_csv(book))
         write_atomically(teacher / "gradebook.xlsx", gradebook_xlsx(book))
@@ -56,14 +57,14 @@ def save(outcome: Outcome, folder: Path, now: datetime, level: Level | None = No
     )
 
 
-def _write_feedback(outcome: Outcome, students: Path, now: datetime, level: Level | None) -> None:
+def _write_feedback(outcome: Outcome, students: Path, now: datetime, level: Level | None, progress: Progress) -> None:
     # Old pages go first. If the run stops, a page is absent, and never shows what the level now hides.
     ours = {name + _FEEDBACK for name in outcome.exercises}
     for page in [page for page in students.glob(f"*/*{_FEEDBACK}") if page.name in ours]:
         page.unlink()
         with suppress(OSError):  # It still holds a handout, or another exercise's page.
             page.parent.rmdir()
-    for result in outcome.results:
+    for result in progress(outcome.results):
         variants = outcome.exercises.get(result.exercise or "")
         if variants and is_open(variants.problem.exercise.spec, now):
             exercise = variants.problem.exercise

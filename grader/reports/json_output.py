@@ -105,6 +105,7 @@ def _number(score: mpq | None) -> int | float | None:
 
 
 def _inert(text: str) -> str:
+    text = text.replace("##[", "#\\u0023[")  # CI runners obey this anywhere in a line.
     if text.isascii():
         return text.replace("\x7f", "\\u007f")
     return _ACTIVE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)

@@ -1,17 +1,24 @@
 """The keys as one line each, for the one feedback level that may print them."""
 
+from collections.abc import Mapping
 from datetime import datetime
+from functools import lru_cache
 
 from grader.course.outcome import Outcome
 from grader.course.results import Result
 from grader.course.visibility import Level
+from grader.solver import Solution
 
 
-def keys_shown(outcome: Outcome, result: Result, now: datetime, level: Level | None = None) -> dict[str, str]:
+def keys_shown(outcome: Outcome, result: Result, now: datetime, level: Level | None = None) -> Mapping[str, str]:
     """Nothing, unless this student may see the keys."""
     if result.exercise is None or not outcome.view(result, now, level).shows_key:
         return {}
+    return key_texts(outcome.exercises[result.exercise].solution(result.student))
+
+
+@lru_cache(32)
+def key_texts(solution: Solution) -> Mapping[str, str]:
     from grader.solver.working.explain import key_text
 
-    solution = outcome.exercises[result.exercise].solution(result.student)
     return {name: key_text(solution, name) for name, question in solution.problem.questions.items() if question.ask}

@@ -74,6 +74,8 @@ def view_lines(view: View, language: Language, keys: Mapping[str, str] | None = 
     if view.waiting:
         waiting = _("These are marked after your last attempt: {questions}", questions=", ".join(view.waiting))
         notes.append(waiting.text(language))
+    if view.level == "none" and view.answers:
+        notes.append(_("Marks are not shown for this exercise.").text(language))
     if view.solution_later and view.answers:
         notes.append(_("The solution is shown once you can no longer submit.").text(language))
     yield from [""] * bool(notes)
@@ -104,7 +106,9 @@ def _status(result: Result) -> str:
 
 
 def _notes(result: Result) -> str:
-    unreadable = [f"{mark.id}: {mark.feedback}" for mark in result.answers if mark.status == "unreadable"]
+    unreadable = [
+        f"{mark.id}: {mark.feedback}" for mark in result.answers if mark.status == "unreadable" and mark.max_score
+    ]
     source = [f"{result.source}:"] if result.source and result.status != "graded" else []
     return " ".join([*source, *result.all_notes, *unreadable])
 

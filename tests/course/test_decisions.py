@@ -108,3 +108,11 @@ def test_decisions_are_written_as_they_are_read(desk):
     )
     exercises = {"ex": load_exercise(Path("course/ex.yaml"))}
     assert parse_decisions(decisions_yaml({"ex": decisions}), "d.yaml", exercises) == {"ex": decisions}
+
+
+def test_a_step_from_an_accepted_answer_earns_full_points(desk):
+    desk.add_to_spec("  - {id: c, ask: b + 1}\nfollow_through: 0.5\n")
+    desk.write({"in/ann.yaml": "b: 0.7\nc: 1.7\n"})
+    assert desk.scores() == {"ann": 0.5}
+    decide(desk, "ex: {accepted: [{question: b, answer: 0.7}]}", {})
+    assert desk.scores() == {"ann": 4}

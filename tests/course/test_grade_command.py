@@ -2,9 +2,11 @@ import csv
 import json
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 
+from grader.cli.commands.grade import _with_bar
 from grader.marking import Marker
 
 KEYED = "title: T\nquestions: [{id: a, ask: 617 * 2}]\n"
@@ -34,11 +36,12 @@ def test_a_class_gets_a_row_each_in_columns_that_chinese_does_not_bend(desk):
 @pytest.mark.parametrize("format", ["table", "json", "csv", "junit"])
 @pytest.mark.parametrize("others", [{}, {"in/bo.yaml": "a: 1"}])
 def test_no_terminal_escape_gets_through(desk, format, others):
-    hostile = "x\x1b[2J\x9b31m\u202e[red]"
+    hostile = "x\x1b[2J\x9b31m\u202e[red]##[error]"
     desk.write({"in/s.json": json.dumps({"student": hostile, "a": hostile, hostile: "1"}), **others})
     printed = desk.run(f"grade course in --format {format}").output
     assert not {"\x1b", "\x9b", "\u202e"} & set(printed)
     assert "[red]" in printed
+    assert "##[" not in printed
 
 
 def test_csv_has_each_score_and_no_formula(desk):
@@ -103,3 +106,14 @@ def test_columns_can_be_mapped(desk):
 def test_importing_the_package_loads_no_solver():
     code = "import sys, grader; grader.grade; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_long_run_at_a_terminal_shows_progress_and_skips_nobody(monkeypatch, capsys):
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+    monkeypatch.setenv("TERM", "xterm")
+    clock = iter([0, 0, 0, 9])
+    monkeypatch.setattr("grader.cli.commands.grade.time", SimpleNamespace(monotonic=lambda: next(clock)))
+    assert list(_with_bar("Marking", range(5))) == [0, 1, 2, 3, 4]
+    printed = capsys.readouterr()
+    assert "Marking" in printed.err
+    assert not printed.out

@@ -112,3 +112,23 @@ def test_nobody_is_missing_from_a_draft(desk):
     desk.write({"roster.csv": "student\n0071\n", "in/0071.yaml": "exercise: ex\n" + RIGHT})
     desk.write({"course/next.yaml": desk.spec + "draft: true\n"})
     assert [row["exercise"] for row in desk.rows("in --roster roster.csv")] == ["ex"]
+
+
+def test_an_id_beside_another_students_name_needs_a_person(desk):
+    desk.write({"roster.csv": ROSTER, "in/0071 Bo Lind.yaml": RIGHT})
+    assert [row["student"] for row in desk.rows("in --roster roster.csv") if row["provisional"]] == ["0071"]
+
+
+def test_a_namesakes_later_attempt_never_replaces_a_students_own(desk):
+    files = {}
+    for user, day, answers in (("alind", "01", RIGHT), ("alind2", "02", "a: 9")):
+        attempt = f"HW_{user}_attempt_2025-03-{day}-10-00-00"
+        files |= {f"{attempt}.txt": f"Name: Ann Lind ({user})\nAssignment: HW\n", f"{attempt}_a.yaml": answers}
+    desk.write({"roster.csv": "student,name\n0071,Ann Lind\n", "in.zip": files})
+    assert [row["status"] for row in desk.rows("in.zip --roster roster.csv")] == ["conflict", "conflict"]
+
+
+def test_the_teachers_own_files_are_not_taken_for_students(desk):
+    own = {"course/roster.csv": "student,name\nann,Ann\n", "course/decisions.yml": "ex: {dropped: a}"}
+    desk.write({**own, "course/course.yaml": "language: en\n", "course/ann.txt": RIGHT})
+    assert desk.scores("course --roster course/roster.csv") == {"ann": 3}

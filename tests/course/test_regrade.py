@@ -106,3 +106,11 @@ def test_ids_never_leave_the_folder_or_share_a_page(desk):
     pages = list(Path().rglob("*-feedback.html"))
     assert {page.parent.parent for page in pages} == {Path("marks/students")}
     assert len({str(page).casefold() for page in pages}) == len(ids)
+
+
+def test_a_name_that_the_data_are_made_from_is_part_of_the_problem(desk):
+    spec = desk.spec.replace("[[1, 1], [2, 3]]", "{x: [1, 2], y: k * x}") + "let: {k: 2, unused: 2}\n"
+    desk.write({**CLASS, "course/ex.yaml": spec})
+    desk.run(GRADE)
+    desk.write({"course/ex.yaml": spec.replace("k: 2, unused: 2", "k: 3, unused: 3")})
+    assert "HAS CHANGED in ex: `k`." in desk.run(GRADE).stderr

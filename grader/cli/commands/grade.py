@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from enum import StrEnum
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
@@ -47,8 +48,10 @@ def _percent(text: str) -> Fraction:
 
 @app.command()
 def grade(
-    exercises: Annotated[Path, typer.Argument(help="A spec, or a folder of them.")],
-    submissions: Annotated[list[Path], typer.Argument(help="Answer files, folders, zips or class sheets.")],
+    exercises: Annotated[Path, typer.Argument(metavar="EXERCISES", help="A spec, or a folder of them.")],
+    submissions: Annotated[
+        list[Path], typer.Argument(metavar="SUBMISSIONS...", help="Answer files, folders, zips or class sheets.")
+    ],
     format: Annotated[Format, typer.Option(help="How the results are printed.")] = Format.table,
     roster: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The class: a list, a Canvas gradebook or a Moodle worksheet.")
@@ -97,17 +100,19 @@ def grade(
             decisions=decisions,
             columns=_columns(column or ()),
             trust_export=trust_export,
-            progress=_with_bar if sys.stderr.isatty() else iter,
+            progress=partial(_with_bar, "Marking"),
         )
-        saved = api.save(outcome, out, feedback=level) if out else None
-        _print(outcome, format, now, level)
+        saved = api.save(outcome, out, feedback=level, progress=partial(_with_bar, "Writing")) if out else None
+        try:
+            _print(outcome, format, now, level)
+        finally:  # Moved marks are told only once, so a closed pipe must not swallow them.
+            for note in outcome.notes:
+                say(note)
+            if out and saved:
+                _tell(saved, out)
+            for warning in (*outcome.warnings, *(saved.warnings if saved else ())):
+                say(f"Warning: {warning}")
         summarise(outcome)
-    for note in outcome.notes:
-        say(note)
-    if out and saved:
-        _tell(saved, out)
-    for warning in (*outcome.warnings, *(saved.warnings if saved else ())):
-        say(f"Warning: {warning}")
 
     failures = []
     if fail_under and (not outcome.results or outcome.under(mpq(fail_under))):
@@ -130,16 +135,16 @@ def _columns(options: Iterable[str]) -> dict[str, str]:
     return columns
 
 
-def _with_bar(items: Sequence[T]) -> Iterator[T]:
-    start, done = time.monotonic(), 0
-    while done < len(items) and time.monotonic() - start < _PATIENCE:
+def _with_bar(label: str, items: Sequence[T]) -> Iterator[T]:
+    start, done, watched = time.monotonic(), 0, sys.stderr.isatty()
+    while done < len(items) and not (watched and time.monotonic() - start > _PATIENCE):
         yield items[done]
         done += 1
     if done < len(items):
         from rich.console import Console
         from rich.progress import track
 
-        yield from track(items[done:], "Marking", len(items), done, console=Console(stderr=True), transient=True)
+        yield from track(items[done:], label, len(items), done, console=Console(stderr=True), transient=True)
 
 
 def _print(outcome: "Outcome", format: Format, now: datetime, level: "Level | None") -> None:
