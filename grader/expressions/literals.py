@@ -30,12 +30,12 @@ def literal(text: str) -> Number:
     mantissa, _e, power = text.removesuffix("%").lower().partition("e")
     whole, _point, decimals = mantissa.partition(".")
     digits = (whole + decimals).lstrip("0")
-    place = (mpz(power.removeprefix("+"), 10) if power else 0) - len(decimals) - 2 * text.endswith("%")
+    place = (mpz(power.removeprefix("+")) if power else 0) - len(decimals) - 2 * text.endswith("%")
     leading = place + max(len(digits), 1) - 1
     if abs(leading) > MAX_EXPONENT or (leading == MAX_EXPONENT and digits.rstrip("0") > "1"):
         raise ParseError(_("A number is too large or too small: the limit is 1e±{limit}.", limit=MAX_EXPONENT))
     unit = _TEN**place
-    return Number(mpz(digits or "0", 10) * unit, text, len(digits) or 1, unit, bool(decimals) or place < 0)
+    return Number(mpz(digits or "0") * unit, text, len(digits) or 1, unit, bool(decimals) or place < 0)
 
 
 def numeral(text: str, decimal_mark: DecimalMark | None) -> Number:
