@@ -72,7 +72,7 @@ def _told(answer: SeenAnswer, key: str | None, language: Language) -> list[str]:
     elif answer.typed:
         lines.append(_("You wrote: {answer}", answer=answer.typed).text(language))
     lines += [answer.feedback] if answer.feedback else []
-    return lines + ([_("The answer is {key}", key=key).text(language)] if key else [])
+    return lines + ([_("Answer: {key}", key=key).text(language)] if key else [])
 
 
 def _closing(view: View, latest_counts: bool, counted: Result, attempts_left: int | None) -> list[Message]:
