@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice, product
+from itertools import islice
 
 from gmpy2 import mpq
 
 from grader.expressions import values
 from grader.expressions.answers import Reading
 from grader.expressions.arithmetic import multiply
-from grader.expressions.evaluate import evaluate
+from grader.expressions.evaluate import lazy
 from grader.expressions.numbers import ONE, TWO
 from grader.expressions.scope import Lazy
+from grader.expressions.tree import Name
 from grader.expressions.values import Value
 from grader.marking.question import KeyedQuestion
 from grader.marking.targets import squeezed
@@ -42,7 +43,7 @@ class Carried:
 def follow(asked: KeyedQuestion, reading: Reading, earlier: Sequence[Earlier]) -> Carried | None:
     """The best that the answer earns from any of the earlier values that it may have been worked from."""
     best: Carried | None = None
-    for way in _ways(earlier):
+    for way in islice(filter(None, _ways(asked, earlier, {})), _MOST_WAYS):
         used = tuple(answer for answer in earlier if answer.id in way)
         wrong = [answer.id for answer in used if not answer.correct]
         share = _earned(asked, reading, way)
@@ -57,23 +58,32 @@ def follow(asked: KeyedQuestion, reading: Reading, earlier: Sequence[Earlier]) -
     return best
 
 
-def _ways(earlier: Sequence[Earlier]) -> Iterator[dict[str, Value]]:
-    """Each choice of an own value or the key for every earlier question, those with the fewest own values first."""
-    options = [[*own, None] for answer in earlier if (own := _own_values(answer))]
-    ids = [answer.id for answer in earlier if _own_values(answer)]
-    ways = [
-        {name: value for name, value in zip(ids, choice, strict=True) if value is not None}
-        for choice in islice(product(*options), _MOST_WAYS)
-    ]
-    return (way for way in sorted(ways, key=len) if way)
+def _ways(asked: KeyedQuestion, earlier: Sequence[Earlier], way: Mapping[str, Value]) -> Iterator[Mapping[str, Value]]:
+    """Each choice between own values and the key, from the latest question back, with the own values first."""
+    if not earlier:
+        yield way
+        return
+    *before, answer = earlier
+    if (own := _own_values(answer)) and _still_used(asked, answer.id, way):
+        for value in own:
+            yield from _ways(asked, before, {**way, answer.id: value})
+    yield from _ways(asked, before, way)
+
+
+def _still_used(asked: KeyedQuestion, question_id: str, way: Mapping[str, Value]) -> bool:
+    """Whether the question is reached other than through those that the way has replaced."""
+    if not way:
+        return True
+    held = [question_entry(name) for name in way]
+    nodes = asked.solution.problem.reach(Name(question_entry(asked.question.id)), held)
+    return Name(question_entry(question_id)) in nodes
 
 
 def _own_values(answer: Earlier) -> list[Value]:
     """Every value in the answer's chain that differs from the key, in the key's own shape."""
     key, reading = answer.key, answer.reading
     if key.form.kind == "formula":
-        tree = reading.tree
-        return [Lazy(lambda scope: evaluate(tree, scope))] if tree else []
+        return [lazy(reading.tree)] if reading.tree else []
     if key.form.kind == "choice":
         labels = sorted(reading.value)
         return [] if answer.correct else [labels[0] if len(labels) == 1 else values.as_value(labels)]
@@ -98,6 +108,10 @@ def _doubled(asked: KeyedQuestion, way: Mapping[str, Value], wrong: Sequence[str
     for name in wrong:
         value = way[name]
         if type(value) is Lazy:
-            yield {**way, name: Lazy(lambda scope, own=value: multiply(TWO, own.compute(scope)))}  # type: ignore[misc]
+            yield {**way, name: _twice(value)}
         elif not (values.is_text(value) or values.is_truth(value)):
             yield {**way, name: multiply(TWO, value)}
+
+
+def _twice(formula: Lazy) -> Lazy:
+    return Lazy(lambda scope: multiply(TWO, formula.compute(scope)))

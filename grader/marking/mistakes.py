@@ -66,12 +66,14 @@ def _logarithm(chosen: object) -> Callable[[Problem, Key], Change | None]:
 
 
 def _swapped_columns(problem: Problem, key: Key) -> Change | None:
-    layout = problem.layout
+    layout, columns = problem.layout, problem.exercise.columns
     features = layout.inputs if problem.exercise.spec.model else ("x",)
-    if len(features) != 1 or len(pair := {*features, layout.target} & problem.exercise.columns.keys()) != 2:
+    if len(features) != 1 or len(pair := {*features, layout.target} & columns.keys()) != 2:
         return None
     x, y = features[0], layout.target
-    return None if key.reads.isdisjoint(pair) else lambda scope: scope.replace({x: scope.get(y), y: scope.get(x)})
+    if key.reads.isdisjoint(pair) or (isinstance(columns[x], tuple) and columns[x] == columns[y]):
+        return None
+    return lambda scope: scope.replace({x: scope.get(y), y: scope.get(x)})
 
 
 def _error_times_input(solver: Model, point: Point) -> Point:

@@ -36,8 +36,9 @@ def lands_on(value: Target, target: Target) -> bool:
 
 
 def passing_mistakes(asked: KeyedQuestion) -> Iterator[str]:
-    """The mistakes of method that earn the mark. A lost sign is none, and a statistic may well be symmetric."""
-    harmless = ("sign",) if asked.spec.model else ("sign", "swapped-columns")
+    """The mistakes of method that earn the mark. A lost sign is none, nor is a swap where no target is predicted."""
+    predicts = asked.spec.model and asked.spec.target in asked.key.reads
+    harmless = ("sign",) if predicts else ("sign", "swapped-columns")
     for diagnosis, value in asked.mistaken:
         if diagnosis.id not in harmless and lands_on(value, asked.target):
             yield diagnosis.id

@@ -17,7 +17,7 @@ from grader.expressions import arithmetic, numbers, values
 from grader.expressions.derivatives import seeded
 from grader.expressions.errors import EvaluationError
 from grader.expressions.functions.elementary import log
-from grader.expressions.numbers import ONE, ZERO, Scalar, UndecidedError
+from grader.expressions.numbers import HALF, ONE, ZERO, Scalar, UndecidedError
 from grader.expressions.values import Dual, Seed, Value
 from grader.solver.bowls import Quadratic, bottom, quadratic
 from grader.solver.losses import cross_entropy
@@ -63,10 +63,7 @@ class Logistic:
     def separates(self, step: ndarray, change: ndarray, size: Scalar) -> bool:
         """Whether the loss only falls along the step: it moves no logit against its label, and no penalised weight."""
         noise = size / 10**12
-        if any(
-            weight and abs(part) * max(abs(self.X[:, j])) > noise
-            for j, (weight, part) in enumerate(zip(self.ridge, step, strict=True))
-        ):
+        if any(self.ridge[j] and abs(part) * max(abs(self.X[:, j])) > noise for j, part in enumerate(step)):
             return False
         return all(abs(dz) <= noise or y == (dz > 0) for dz, y in zip(change, self.y, strict=True))
 
@@ -75,7 +72,7 @@ def logistic_fit(model: Model) -> Point:
     exact = _problem(model)
     point = np.full(len(exact.ridge), np.array(ZERO))
     bottom(exact.bowl(point, ONE))  # refuses singular data, before rounding can hide that
-    if not any((arithmetic.sigmoid(exact.offset) - exact.y) @ exact.X):
+    if not any(exact.offset) and not any((HALF - exact.y) @ exact.X):
         return list(point)
     final = gmpy2.get_context().precision
     problem = Logistic(_rounded(exact.X), _rounded(exact.offset), _rounded(exact.y), exact.ridge)
@@ -107,7 +104,7 @@ def _converged(problem: Logistic, point: ndarray) -> ndarray:
         change = problem.X @ step
         size = max(abs(change))
         if size < small:
-            return np.add(point, step, out=step)
+            return np.array(point + step)
         if problem.separates(step, change, size):
             raise EvaluationError(_SEPARABLE)
         # A step that moves no logit by more than 1 is sure to lower the loss.

@@ -18,6 +18,7 @@ from grader.solver.layout import FORMULA, LAYOUT, MODEL, SETTINGS, Layout
 from grader.solver.losses import REDUCTIONS, ROW_LOSSES, RowLoss, check_labels
 
 Point = Sequence[Value]
+_PENALTIES = {"l1": absolute, "l2": square}
 
 
 class Model:
@@ -79,7 +80,15 @@ class Model:
 
     @property
     def is_penalised(self) -> bool:
-        return self.setting("l1") is not None or self.setting("l2") is not None
+        return bool(self._weights())
+
+    def _weights(self) -> dict[str, Value]:
+        """The penalty's weights that are not zero."""
+        weights = {name: self.setting(name) for name in _PENALTIES}
+        for name, weight in weights.items():
+            if shape(weight):
+                raise EvaluationError(f"The weight `{name}` must be one number, and is {describe(shape(weight))}.")
+        return {name: weight for name, weight in weights.items() if weight is not None and weight != 0}
 
     def penalty(self, point: Point) -> Value:
         names, parameters = self.layout.penalised, self.layout.parameters
@@ -88,14 +97,7 @@ class Model:
         if len(names) < len(parameters):
             names = self.scope.step(penalised)(self.layout)
         chosen = stack([number for name, number in zip(parameters, point, strict=True) if name in names])
-        result = ZERO
-        for name, size in (("l1", absolute), ("l2", square)):
-            weight = self.setting(name)
-            if shape(weight):
-                raise EvaluationError(f"The weight `{name}` must be one number, and is {describe(shape(weight))}.")
-            if weight is not None and (type(weight) is values.Dual or weight):
-                result = add(result, multiply(weight, total(size(chosen))))
-        return result
+        return total(stack([multiply(w, total(_PENALTIES[name](chosen))) for name, w in self._weights().items()]))
 
     def gradient(self, point: Point) -> Point:
         return self.scope.step(true_gradient)(self, point)

@@ -1,7 +1,8 @@
 """An exercise with every name settled: the table that its keys are evaluated in."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
+from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
@@ -66,10 +67,21 @@ class Problem:
             return next(equal, None) or binder.bind(expression.tree)
         return binder.bind(expression)
 
-    def reach(self, tree: Node) -> list[Node]:
-        """Every node that the tree's value may rest on: through names, the model and the loss."""
+    @cached_property
+    def cited(self) -> frozenset[str]:
+        """The names that the model, the loss, a text or an `ask` uses, itself or through `let`."""
+        unseen = ("let", "data", "require")
+        trees = [
+            self.bound(written) for path, written in self.written if path[0] not in unseen and "mistakes" not in path
+        ]
+        through = {name: tree for name, tree in self.definitions.items() if name not in self.exercise.columns}
+        return frozenset(self._named.keys() & _names(reached(trees, through)))
+
+    def reach(self, tree: Node, held: Collection[str] = ()) -> list[Node]:
+        """Every node that the tree's value may rest on: through the model, the loss, and the names not held."""
         parts = Vector(tuple(Name(entry) for entry in (MODEL, FORMULA, *SETTINGS.values())))
-        return list(reached([tree], self.definitions | {f"{name}()": parts for name in OWN_KEYWORDS}))
+        definitions = {name: node for name, node in self.definitions.items() if name not in held}
+        return list(reached([tree], definitions | {f"{name}()": parts for name in OWN_KEYWORDS}))
 
     def finding(
         self, question_id: str, message: str, code: str, *, at: KeyPath = ("ask",), level: Level = "error"
@@ -113,6 +125,7 @@ class Problem:
         names += [name for table in self.exercise.tables.values() for name in table]
         stated = (written.tree for path, written in self.written if path[0] in ("let", "data", "model", "loss"))
         mentioned = {node.name for tree in stated for node in walk(tree) if isinstance(node, Name)}
+        mentioned |= {name for question in spec.questions for name in question.variables or ()}
         if spec.target != "y" and "y" not in self._named:
             mentioned.discard("y")
         if spec.target not in names and spec.target != "y":

@@ -14,7 +14,7 @@ from grader.expressions.evaluate import evaluate
 from grader.expressions.logic import truth
 from grader.expressions.precision import Compute, Evaluator, Settled
 from grader.expressions.scope import Lazy, Scope
-from grader.expressions.tree import Call, Name, Node
+from grader.expressions.tree import Call, Name, Node, Vector
 from grader.expressions.values import Value
 from grader.messages.faults import Finding, SpecError
 from grader.solver.functions import FUNCTIONS, Observed, best
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 Change = Callable[[Scope], Scope]
 _BY_ROW = ("predict", "residuals", "losses")
+_POINTS = ("gradient", "descend", "fit", "best")
 
 
 def unchanged(scope: Scope) -> Scope:
@@ -172,7 +173,7 @@ class Solution:
         kind, value = answer_of(question, settled)
         top, names = self._outermost(question), tuple(question.choices or ())
         function = top.function if isinstance(top, Call) else None
-        if kind == "vector" and len(value) == len(self.problem.parameters) and function not in _BY_ROW:
+        if kind == "vector" and len(value) == len(self.problem.parameters) and self._is_point(top):
             names = self.problem.parameters
         return Key(
             AnswerForm(kind, names, question.form == "number", mark),
@@ -188,6 +189,12 @@ class Solution:
         while isinstance(node, Name) and node.name in self.problem.definitions and node.name not in self.given:
             node = self.problem.definitions[node.name]
         return node
+
+    def _is_point(self, top: Node) -> bool:
+        """Whether a vector of the right length is made from a point, and so may be given by the parameters' names."""
+        if isinstance(top, Vector) or (isinstance(top, Call) and top.function in _BY_ROW):
+            return False
+        return any(isinstance(node, Call) and node.function in _POINTS for node in self.problem.reach(top))
 
     def _rivals(self, call: Call, winner: Value) -> tuple[Value, ...]:
         def candidates(scope: Scope) -> Value:

@@ -44,7 +44,7 @@ def expect_findings(asked: KeyedQuestion) -> Iterator[Finding]:
 def _units(reading: Reading) -> list[mpq | None]:
     """The worth of each entry's last digit, or None where it is arithmetic."""
     literals, count = list(typed_literals(reading.tree)), len(values.entries(reading.value))
-    return [literal and literal.unit for literal in literals] if len(literals) == count else [None] * count
+    return [literal.unit if literal else None for literal in literals] if len(literals) == count else [None] * count
 
 
 def _prints(reading: Reading, target: Target) -> bool:

@@ -26,7 +26,7 @@ def range_findings(solution: Solution, question: Question) -> Iterator[Finding]:
         places = [sample.place for sample in solution.samples(question.id).first()]
         cause = next(filter(None, (_kink(solution, question, places, name) for name in unranged)), None)
     except NotRealError:
-        cause = unranged and f"is seldom real for `{unranged[0]}` in [-5, 5]"
+        cause = f"is seldom real for `{unranged[0]}` in [-5, 5]" if unranged else None
     except EvaluationError:
         return
     if cause:
