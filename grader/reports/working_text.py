@@ -30,7 +30,8 @@ def _lines(solved: Solved) -> Iterator[str]:
     for question in spec.questions:
         yield ""
         if question.ask is None:
-            yield f"{question.id}: {_('This is marked by the teacher, and has no computed answer.').text(spec.language)}"
+            words = _("This is marked by the teacher, and has no computed answer.")
+            yield f"{question.id}: {words.text(spec.language)}"
             continue
         yield f"{question.id}: {' '.join(question.ask.text.split())}"
         for step in workings(solution)[question.id].steps:

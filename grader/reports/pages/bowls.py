@@ -6,7 +6,7 @@ import numpy as np
 
 from grader.expressions.values import stack
 from grader.messages import Message, _
-from grader.reports.pages.plots import axis_label, floats, grid
+from grader.reports.pages.plots import axis_label, floats, grid, sketch
 from grader.reports.pages.svg import Axis, Layer, Plot, Point
 from grader.solver import Solution
 from grader.solver.model import Model
@@ -14,7 +14,7 @@ from grader.solver.working.steps import Place
 
 _CURVE_POINTS = 61
 _GRID = 31
-_MOST_ROWS = 200  # a plot evaluates the loss about a thousand times
+_MOST_ROWS = 100  # a plot evaluates the loss about a thousand times
 _LEVELS = 9
 
 
@@ -28,7 +28,7 @@ def bowl_plot(
         return None
 
     def losses(places: Sequence[Place]) -> list[float]:
-        return floats(solution.settle(lambda scope: stack([Model(scope).loss(place) for place in places])).value)
+        return sketch(solution, lambda scope: stack([Model(scope).loss(place) for place in places]))
 
     def drawn(places: Sequence[Place]) -> list[Point]:
         first = [floats(place[0])[0] for place in places]

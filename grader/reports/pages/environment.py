@@ -9,7 +9,7 @@ from markupsafe import Markup, escape
 from grader.course.results import points_text
 from grader.messages import Language, Message, _
 from grader.messages.translation import catalogue
-from grader.reports.pages.mathml import mathml
+from grader.reports.pages.mathml import breakable, mathml
 from grader.solver.working.notation import Math
 
 
@@ -28,6 +28,7 @@ def environment(language: Language, *packages: str) -> Environment:
     jinja.globals.update(
         _=lambda template, /, **values: html(_(template, **values), language),
         language=language,
+        breakable=breakable,
         mathml=mathml,
         stylesheet=stylesheet,
     )

@@ -30,15 +30,18 @@ _NO_SCORE = {
 
 def feedback(view: View, exercise: Exercise, solution: Solution | None) -> Markup:
     """The score, the notes and each answer. `solution` is that of the student's variant, or None with no answers."""
+    language = exercise.spec.language
     questions = {question.id: question for question in exercise.spec.questions}
     asked = [questions[answer.id] for answer in view.answers if answer.id in questions]
     worked = solution if view.shows_key else None
     return render(
         "feedback.html",
-        exercise.spec.language,
+        language,
         view=view,
         no_score=_NO_SCORE.get(view.status),
         verdicts=_VERDICTS,
+        truths={"true": _("Yes").text(language), "false": _("No").text(language)},
+        yes_or_no={q.id for q in asked if solution and solution.key(q.id).form.kind == "truth"},
         prompts={question.id: prompt(solution, question) for question in asked} if solution else {},
         workings={question.id: working(worked, question.id) for question in asked} if worked else {},
         plots=plots(worked) if worked else "",

@@ -17,11 +17,15 @@ from grader.specs.placeholders import placeholders
 
 @dataclass(frozen=True, slots=True)
 class Givens:
-    """`defined` names are shown by their definitions. The rest are shown by value."""
+    """`defined` names are shown by their definitions. The rest are shown by value.
+
+    `lacking` are names that some question rests on, but that cannot be shown without giving a key away.
+    """
 
     columns: tuple[str, ...]
     valued: tuple[str, ...]
     defined: dict[str, Node]
+    lacking: tuple[str, ...]
 
 
 def givens(solution: Solution) -> Givens:
@@ -29,7 +33,9 @@ def givens(solution: Solution) -> Givens:
 
 
 def is_the_answer(node: Node, question: Question) -> bool:
-    """Whether a student could copy this down, with at most the given numbers filled in, and have it marked right."""
+    """Whether a student could copy this or an entry of it, with at most the given numbers filled in, and have it marked right."""
+    if isinstance(node, Vector):
+        return any(is_the_answer(entry, question) for entry in node.entries)
     if question.form == "number":
         return is_literal(node)
     typable = STUDENT_FUNCTIONS | {"sigmoid"} if question.variables else STUDENT_FUNCTIONS
@@ -60,7 +66,8 @@ class _Sorter:
             if question.ask:
                 self._yields(problem.definitions[question_entry(question.id)], question)
         printed = (problem.bound(slot.expression) for text in texts for slot in placeholders(text))
-        self.cited = self.used | {tree.name for tree in printed if isinstance(tree, Name)}
+        self.printed = {tree.name for tree in printed if isinstance(tree, Name)}
+        self.cited = self.used | self.answers | self.printed
         # The draws that the data are made from are what a student is meant to estimate.
         self.secret = {draw for column in self.names.columns for draw in self.names.draws_behind(column)} - self.cited
 
@@ -76,7 +83,8 @@ class _Sorter:
                     self.withheld.add(name)
                 if tree is not None and (name in self.withheld or isinstance(tree, Name | Vector | Index)):
                     self._yields(tree, question)
-                self.used.add(name)
+                if name not in self.withheld:
+                    self.used.add(name)
             case Vector(entries):
                 for entry in entries:
                     self._yields(entry, question)
@@ -101,12 +109,15 @@ class _Sorter:
         tabled = tuple(name for name in columns if name not in untabled)
         valued: set[str] = set()
         defined: set[str] = set()
+        lacking: set[str] = set()
         waiting = [*self.used, *untabled]
         while waiting:
             name = waiting.pop()
-            if name in tabled or name in self.withheld or name in valued or name in defined:
+            if name in tabled or name in valued or name in defined:
                 continue
-            if name not in self.names.computed or self._stands_for_draws(name):
+            if name in self.withheld:
+                lacking.add(name)
+            elif name not in self.names.computed or self._stands_for_draws(name):
                 valued.add(name)
             elif self.secret.isdisjoint(self.names.draws_behind(name)):
                 defined.add(name)
@@ -116,6 +127,7 @@ class _Sorter:
             tabled,
             tuple(name for name in order if name in valued),
             {name: self.names.trees[name] for name in order if name in defined},
+            tuple(name for name in order if name in lacking - self.printed),
         )
 
     def _needed_by(self, name: str) -> list[str]:

@@ -9,11 +9,12 @@ from grader.course.roster import Roster, Student
 from grader.course.variants import Variants, issue
 from grader.course.visibility import is_open
 from grader.files.writing import safe_name, write_atomically
-from grader.messages.faults import UsageError
+from grader.messages.faults import Finding, UsageError
+from grader.reports.pages.givens import givens
 from grader.reports.pages.prompts import needs_prompt
 from grader.reports.pages.questions import moment
 from grader.reports.pages.sheets import sheet, sheets_page
-from grader.solver import Problem
+from grader.solver import Problem, Solution
 from grader.submissions.blank import blank_answer_file
 from grader.submissions.reader import read_answer_file
 
@@ -76,10 +77,19 @@ def _write(problem: Problem, out: Path, roster: Roster | None, notes: list[str])
             yield _saved(answers, blank_answer_file(exercise.id, forms, whose, spec.language, spec.title))
     if variants.personal:
         yield _saved(out / "teacher" / f"{exercise.id}-all.html", sheets_page(spec, sheets))
-    for position, question in enumerate(spec.questions):
+    notes += map(str, _gaps(solution))
+
+
+def _gaps(solution: Solution) -> Iterator[Finding]:
+    """What a sheet leaves out so as to keep a key back, and its teacher must put in words."""
+    exercise = solution.problem.exercise
+    for name in givens(solution).lacking:
+        fix = f"If students need it, write {{{{ {name} }}}} in `text`."
+        yield exercise.finding(("let", name), f"`{name}` is left off the sheet, since it is an answer. {fix}")
+    for position, question in enumerate(exercise.spec.questions):
         if needs_prompt(solution, question):
             message = f"question `{question.id}` needs a `prompt`: one written from its `ask` would give the answer."
-            notes.append(str(exercise.finding(("questions", position), message)))
+            yield exercise.finding(("questions", position), message)
 
 
 def _is_filled_in(answers: Path, problem: Problem) -> bool:

@@ -24,6 +24,7 @@ _MARK = "\ufdd0"
 _SLOT = re.compile(rf"{_MARK}(\d+){_MARK}")
 _AFTER_AN_OPERAND_OR_SIGN = re.compile(r"(?:[-+*)]|\\cdot|\\times|(?<![\\A-Za-z])[A-Za-z0-9]|\ufdd0)\s*\Z")
 _MONEY = re.compile(r"\$\d[^$\\^_=]*(?:\s\$|\$\d)")
+_CHINESE_LINE_END = re.compile(r"(?<=[\u3000-\u9fff\uff00-\uffef])\n(?=[\u3000-\u9fff])")  # would show as a space
 _DISPLAYED = ("math_block", "math_block_eqno", "math_inline_double", "amsmath")
 
 
@@ -35,6 +36,7 @@ def markdown(text: str, value: Callable[[Expression], Math], *, inline: bool = F
     for index, slot in reversed(list(enumerate(slots))):
         text = f"{text[: slot.start]}{_MARK}{index}{_MARK}{text[slot.end :]}"
     html = (_parser().renderInline if inline else _parser().render)(text, {"values": values})
+    html = _CHINESE_LINE_END.sub("", html)
     return without_styles(_SLOT.sub(lambda slot: escape(values[int(slot[1])].text), html))
 
 

@@ -7,10 +7,10 @@ from gmpy2 import mpq
 from grader.expressions import arithmetic
 from grader.expressions.errors import EvaluationError
 from grader.expressions.names import GREEK
-from grader.expressions.precision import Settled
+from grader.expressions.precision import Compute, Settled
 from grader.expressions.scope import Scope
 from grader.expressions.tree import Call, Name
-from grader.expressions.values import Value, entries, is_text, numeric, shape, spread, stack, take
+from grader.expressions.values import Value, defined, entries, is_text, numeric, shape, spread, stack, take
 from grader.messages import _
 from grader.reports.pages.svg import Axis, Layer, Plot, Point
 from grader.solver import Solution
@@ -29,6 +29,19 @@ def floats(given: Value) -> list[float]:
     if any(abs(number) > _DRAWABLE for number in numbers):
         raise EvaluationError("A number is too large to plot.")
     return [float(number) if abs(number) * _DRAWABLE > 1 else 0.0 for number in numbers]
+
+
+def sketch(solution: Solution, compute: Compute) -> list[float]:
+    """From the solver's first and coarsest run, which is far finer than a picture needs."""
+    found: list[list[float]] = []
+
+    def once(scope: Scope) -> bool:
+        if not found:
+            found.append(floats(defined(compute(scope))))
+        return True
+
+    solution.settle(once)
+    return found[0]
 
 
 def grid(axis: Axis, count: int) -> list[mpq]:
@@ -53,7 +66,7 @@ def _input(solution: Solution) -> str | None:
 def data_alone(solution: Solution, columns: Mapping[str, Settled]) -> Plot | None:
     """The target against the one input, from the columns that the sheet shows, and with no trace of any model."""
     across, down = _input(solution), solution.problem.layout.target
-    if across not in columns or down not in columns or is_text(columns[across].value) or is_text(columns[down].value):
+    if across is None or any(key not in columns or is_text(columns[key].value) for key in (across, down)):
         return None
     try:
         x, y = (floats(_thinned(columns[key].value)) for key in (across, down))
@@ -82,7 +95,7 @@ def _of_rows(solution: Solution, place: Place, about: Callable[[Rows], Value]) -
             raise EvaluationError("The predictions are not one for each row.")
         return _thinned(spread(about(rows), shape(rows.h)))
 
-    return floats(solution.settle(thinned).value)
+    return sketch(solution, thinned)
 
 
 def model_plot(solution: Solution, place: Place) -> Plot | None:
@@ -111,10 +124,8 @@ def _curve(solution: Solution, place: Place, across: str, axis: Axis, rows: list
 
     statistics = [key for key in problem.exercise.spec.let if _is_one_number(solution, key)]
     try:
-        first = floats(
-            solution.settle(lambda scope: take(predictions(scope, take(scope.get(across), slice(1))), 0)).value
-        )
-        curve = floats(solution.settle(lambda scope: predictions(scope, stack(along))).value)
+        first = sketch(solution, lambda scope: predictions(scope, take(scope.get(across), slice(1))))
+        curve = sketch(solution, lambda scope: predictions(scope, stack(along)))
     except (EvaluationError, IndexError):
         return sorted(rows)
     # A model that reads the whole column predicts differently for one row alone.
@@ -141,7 +152,7 @@ def sigmoid_plot(solution: Solution, place: Place) -> Plot | None:
     z, y, h = (_of_rows(solution, place, about) for about in (lambda r: r.logit, lambda r: r.y, lambda r: r.h))
     axis = Axis.around("z", [*z, -4, 4])
     along = grid(axis, _CURVE_POINTS)
-    curve = floats(solution.settle(lambda scope: arithmetic.sigmoid(stack(along))).value)
+    curve = sketch(solution, lambda scope: arithmetic.sigmoid(stack(along)))
     return Plot(
         _("The sigmoid, with each row's label at its {z} for {point}.", z=name("z"), point=at_place(solution, place)),
         axis,

@@ -55,6 +55,11 @@ def has_position(tree: Node) -> bool:
     return any(isinstance(at, Number | Slice) for part in walk(tree) if isinstance(part, Index) for at in part.indices)
 
 
+def _settings(call: Call) -> list[tuple[str, Node]]:
+    """The keywords that the call's own phrase does not put into words."""
+    return [pair for pair in call.keywords if call.function != "descend" or pair[0] not in ("rate", "steps")]
+
+
 @dataclass(slots=True)
 class _Writer:
     solution: Solution
@@ -107,6 +112,9 @@ class _Writer:
         if not isinstance(tree, Call):
             return self.math(tree)
         function, arguments, keywords = tree.function, tree.arguments, dict(tree.keywords)
+        if function == "predict" and keywords and keywords.keys() <= set(self.solution.problem.layout.inputs):
+            where = joined(setting(keyword, self.math(given)) for keyword, given in tree.keywords)
+            return _("{what}, for {settings}", what=self.phrase(Call(function, arguments), many=many), settings=where)
         if function in notation.SYMBOLS or function in _POINTS:
             self._explain(tree)
             return self._point_phrase(tree) if function in _POINTS else self._quantity(tree, many=many)
@@ -117,7 +125,7 @@ class _Writer:
             return _("the derivative {symbol}", symbol=self.math(tree))
         if function in ("var", "std") and keywords.keys() == {"ddof"}:
             ddof, a = self.math(keywords["ddof"]), self.math(arguments[0])
-            divisor = name("N") if ddof.text == "0" else form("N - $d", "N - $d", d=ddof)
+            divisor = _("the number of values") if ddof.text == "0" else _("the number of values less {n}", n=ddof)
             if function == "var":
                 return _("the variance of {a}, dividing by {divisor}", a=a, divisor=divisor)
             return _("the standard deviation of {a}, dividing by {divisor}", a=a, divisor=divisor)
@@ -177,9 +185,7 @@ class _Writer:
         return form("$a = $b", "$a = $b", a=self._parameters(), b=tupled([self.math(part) for part in parts]))
 
     def _explain(self, call: Call) -> None:
-        for keyword, given in call.keywords:
-            if call.function != "descend" or keyword not in ("rate", "steps"):
-                self.notes.append(self._setting(keyword, given))
+        self.notes += [self._setting(keyword, given) for keyword, given in _settings(call)]
 
     def _setting(self, keyword: str, given: Node) -> Message:
         match keyword, given:
@@ -207,7 +213,7 @@ class _Writer:
     def _symbol(self, node: Node) -> Math | None:
         """Give each fit or descent inside a formula a symbol, and say what it and each earlier answer stand for."""
         if isinstance(node, Name) and (earlier := node.name.removeprefix(question_entry(""))) != node.name:
-            self.notes.append(_("{name} is your answer to question {id}.", name=name(node.name), id=earlier))
+            self.notes.append(_("Here {name} is your answer to question {id}.", name=name(node.name), id=earlier))
         if not isinstance(node, Call) or node.function not in _POINTS:
             return None
         if node not in self.symbols:
@@ -216,6 +222,7 @@ class _Writer:
             stem = name(parameters[0] if len(parameters) == 1 else "p")
             mark = "*" if node == Call("fit", ()) else f"({len(self.symbols) + 1})"
             self.symbols[node] = form(f"$a^{mark}", f"{{$a}}^{{{mark}}}", a=stem)
+            if settings := [setting(key, self.math(given)) for key, given in _settings(node)]:
+                meaning = _("{what}, for {settings}", what=meaning, settings=joined(settings))
             self.notes.append(_("Here {symbol} is {meaning}.", symbol=self.symbols[node], meaning=meaning))
-            self._explain(node)
         return self.symbols[node]

@@ -28,6 +28,7 @@ from grader.solver.working.notation import SYMBOLS, Math, bracketed, in_full, na
 from grader.solver.working.steps import Equation, Table, equation, numbered, shown_rows
 
 _MOST_ROWS = 40
+_COLUMNS_ON_PAPER = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +36,7 @@ class Data:
     """Where the table is cut short, `download` is the address of a file that holds all of it."""
 
     caption: Message
-    table: Table
+    tables: tuple[Table, ...]
     file: str
     download: str | None
 
@@ -81,8 +82,10 @@ def _data(caption: Message, file: str, columns: Mapping[str, Settled]) -> Data:
     count = min(len(column.value) for column in columns.values())
     positions = shown_rows(count, _MOST_ROWS)
     cells = [[value(column.value[at], column.exact, in_full) for at in positions] for column in columns.values()]
-    table = numbered([name(key) for key in columns], cells, count, _MOST_ROWS)
-    return Data(caption, table, file, _download(columns) if table.left_out else None)
+    heads = [name(key) for key in columns]
+    spans = (slice(first, first + _COLUMNS_ON_PAPER) for first in range(0, len(heads), _COLUMNS_ON_PAPER))
+    tables = tuple(numbered(heads[span], cells[span], count, _MOST_ROWS) for span in spans)
+    return Data(caption, tables, file, _download(columns) if count > _MOST_ROWS else None)
 
 
 def _download(columns: Mapping[str, Settled]) -> str:
@@ -134,7 +137,7 @@ def _loss(solution: Solution) -> Iterator[Fact]:
     if loss is None:
         return
     settings = {key: tree for key, entry in SETTINGS.items() if (tree := problem.definitions.get(entry))}
-    weights = {key: _factor(settings[key]) for key in ("l1", "l2") if key in settings}
+    weights: dict[str, Math] = {key: _factor(settings[key]) for key in ("l1", "l2") if key in settings}
     penalty = conventions.penalty_terms(weights, [name(parameter) for parameter in problem.layout.penalised or ()])
     label = conventions.loss_of(problem.parameters)
     if loss.kind is None or loss.reduction is None:

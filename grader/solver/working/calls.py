@@ -143,7 +143,7 @@ class Seen:
     def factor(self) -> mpq:
         """What the reduction multiplies the sum by."""
         ones = spread(ONE, (self.count,))
-        return self.settle(lambda call: divide(call.model.reduced(ones), total(ones))).value
+        return mpq(self.settle(lambda call: divide(call.model.reduced(ones), total(ones))).value)
 
     def filled_in(self, label: Math, tree: Node, *ends: Math) -> Equation:
         """A formula of the spec, and then the same with this point's numbers in it."""

@@ -1,10 +1,10 @@
 """The loss, in words and in symbols, as a problem states it and as its working repeats it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from grader.messages import Message, _
 from grader.solver.losses import ROW_LOSSES
-from grader.solver.working.notation import SYMBOLS, Math, applied, bracketed, form, joined, name, summed
+from grader.solver.working.notation import SYMBOLS, Math, applied, bracketed, form, joined, name, snug, summed
 
 _LOSSES = {
     "squared": (_("the squared error"), "(h - y)^2"),
@@ -33,13 +33,13 @@ def reduction_name(reduction: str) -> Message:
 def row_loss(kind: str, base: Math | None) -> Math:
     """With the logarithm's base spelt out."""
     text, latex = ("ln", r"\ln") if base is None or base.text == "e" else (f"log{base}", rf"\log_{{{base.latex}}}")
-    return Math(_LOSSES[kind][1].replace("log", text), ROW_LOSSES[kind].latex.replace(r"\log", latex))
+    return Math(_LOSSES[kind][1].replace("log", text), snug(ROW_LOSSES[kind].latex.replace(r"\log", latex)))
 
 
 def reduced(reduction: str, term: Math) -> Math:
     """The reduction of a term that each row has."""
     _words, text, latex = _REDUCTIONS[reduction]
-    return form(f"{text}Σ $a", rf"{latex}\sum_{{i=1}}^{{N}} $a", a=term)
+    return form(f"{text}Σ $a", rf"{latex}\sum_{{i=1}}^{{N}} \, $a", a=term)
 
 
 def of_row(symbol: Math) -> Math:
@@ -50,7 +50,7 @@ def loss_of(parameters: Sequence[str]) -> Math:
     return applied(SYMBOLS["loss"], [name(parameter) for parameter in parameters])
 
 
-def penalty_terms(weights: dict[str, Math], penalised: Sequence[Math]) -> list[Math]:
+def penalty_terms(weights: Mapping[str, Math], penalised: Sequence[Math]) -> list[Math]:
     """One term for each of the weights `l1` and `l2`."""
     patterns = {"l1": ("|$a|", r"\left|$a\right|"), "l2": ("$a^2", "{$a}^2")}
     terms = []

@@ -31,7 +31,8 @@ def fit(seen: Seen) -> Iterator[Step]:
         if kind == "squared":
             yield Remark(
                 _(
-                    "Set each derivative of the loss to zero, and cancel the constant factor. That gives the normal equations:"
+                    "Set each derivative of the loss to zero, and cancel the constant factor. "
+                    "That gives the normal equations:"
                 )
             )
         else:

@@ -11,7 +11,7 @@ from grader.expressions.numbers import ZERO
 from grader.expressions.scope import Scope
 from grader.expressions.tree import Call, Constant, Name, Node, Number, Vector
 from grader.expressions.values import Value, entries, numeric, shape, stack, take
-from grader.messages import _
+from grader.messages import Message, _
 from grader.solver.bowls import quadratic
 from grader.solver.layout import FORMULA, MODEL, question_entry
 from grader.solver.solution import Solution
@@ -55,7 +55,7 @@ def _the_loss(solution: Solution, tree: Node) -> list[Step]:
     if loss and is_plain and not problem.exercise.spec.penalty:
         if loss.kind and loss.reduction:
             whole = conventions.reduced(
-                loss.reduction, conventions.row_loss(loss.kind, loss.base and written(loss.base.tree))
+                loss.reduction, conventions.row_loss(loss.kind, written(loss.base.tree) if loss.base else None)
             )
         else:
             whole = written(problem.definitions[FORMULA])
@@ -96,7 +96,7 @@ def _multiplied_out(solution: Solution, tree: Node, variables: Sequence[str]) ->
     ]
     rows = settled.value if len(shape(settled.value)) > 1 else [settled.value]
     sums = [polynomial(zip(row, [*squares, *symbols, None], strict=True), exact=settled.exact) for row in rows]
-    return form("[$a]", r"\left[$a\right]", a=joined(sums)) if len(shape(settled.value)) > 1 else sums[0]
+    return notation.bracketed(joined(sums), "[", "]") if len(shape(settled.value)) > 1 else sums[0]
 
 
 def _spelt_out(solution: Solution, node: Node, variables: Sequence[str]) -> Math | None:
@@ -133,5 +133,5 @@ def _checks(solution: Solution, question: Question) -> Table:
         rows[tuple(place.values())] = notation.value(settled.value, settled.exact, notation.decimal)
         if len(rows) == _CHECKS:
             break
-    heads = (*map(name, question.variables or ()), _("value"))
+    heads: tuple[Math | Message, ...] = (*map(name, question.variables or ()), _("value"))
     return Table(heads, tuple((*map(notation.plain, place), rows[place]) for place in sorted(rows)))

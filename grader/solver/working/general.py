@@ -142,7 +142,8 @@ class Arithmetic:
         if call.function == "auc":
             yield Remark(
                 _(
-                    "Pair each positive row with each negative one. The area is the share of pairs in which the positive row scores higher, with a tie counting half."
+                    "Pair each positive row with each negative one. The area is the share of pairs in which "
+                    "the positive row scores higher, with a tie counting half."
                 )
             )
         if call.function != "gain":

@@ -8,8 +8,8 @@ from gmpy2 import mpq
 
 from grader.expressions.derivatives import derivatives, seeded
 from grader.expressions.numbers import ONE, ZERO
-from grader.expressions.values import Seed, Value, entries, parts, spread, stack
-from grader.messages import _
+from grader.expressions.values import Seed, Value, entries, parts, spread, stack, whole
+from grader.messages import Message, _
 from grader.solver.functions import Observed
 from grader.solver.layout import FORMULA
 from grader.solver.model import Rows
@@ -103,7 +103,7 @@ class Trace:
 
 def trace(seen: Seen) -> Trace:
     """One pass along the solver's path, since a long descent is slow to repeat."""
-    steps = seen.counted(lambda call: int(round(call.options.get("steps", ONE))))
+    steps = seen.counted(lambda call: whole(call.options.get("steps", ONE), "`steps`"))
     tabled, count = shown_rows(steps + 1), len(seen.problem.parameters)
     kept = sorted({*tabled, *range(min(steps, _MOST_PLOTTED)), *range(0, steps, steps // _MOST_PLOTTED + 1)})
 
@@ -167,6 +167,11 @@ def descend(seen: Seen, path: Trace) -> Iterator[Step]:
             )
             for step, loss in path.losses.items()
         )
-        heads = (_("step"), *parameters, *(partial(J, parameter) for parameter in parameters), J)
+        heads: tuple[Math | Message, ...] = (
+            _("step"),
+            *parameters,
+            *(partial(J, parameter) for parameter in parameters),
+            J,
+        )
         yield Remark(_("The whole descent:"))
         yield Table(heads, tuple(rows), steps + 1 - len(path.losses))

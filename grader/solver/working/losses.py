@@ -153,7 +153,7 @@ def likelihood(seen: Seen) -> Iterator[Step]:
     term, label = P, seen.label("likelihood")
     if is_log:
         term, label = (form("$f $a", "$f $a", f=log, a=each) for each in (term, label))
-    signs = ("Σ $a", r"\sum_{i=1}^{N} $a") if is_log else ("Π $a", r"\prod_{i=1}^{N} $a")
+    signs = ("Σ $a", r"\sum_{i=1}^{N} \, $a") if is_log else ("Π $a", r"\prod_{i=1}^{N} \, $a")
     sides = [form(*signs, a=conventions.of_row(term))]
     if len(seen.size) < 2:
         cells = _row_likelihoods(seen, is_log=is_log)

@@ -1,5 +1,6 @@
 """Mathematics as a lecture writes it, in plain text for the terminal and in LaTeX for a page."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from string import Template
@@ -18,6 +19,8 @@ _GIVEN_DIGITS = 10
 _LONGEST_DECIMAL = 30
 _LONGEST_FRACTION = 10**5
 _MOST_ENTRIES = 12
+_TALL = re.compile(r"\\(?:frac|sum|prod|begin)")
+_STRETCHING = re.compile(r"\\(?:left|right)(?=[][()])")
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,8 +56,13 @@ def joined(parts: Iterable[Math], text: str = ", ", latex: str | None = None) ->
     )
 
 
-def bracketed(inner: Math) -> Math:
-    return form("($a)", r"\left($a\right)" if "\\" in inner.latex else "($a)", a=inner)
+def bracketed(inner: Math, opens: str = "(", closes: str = ")") -> Math:
+    return Math(f"{opens}{inner.text}{closes}", snug(rf"\left{opens}{inner.latex}\right{closes}"), inner.exact)
+
+
+def snug(latex: str) -> str:
+    """Brackets that stretch are set wide and let no line break, so only a tall formula keeps them."""
+    return latex if _TALL.search(latex) else _STRETCHING.sub("", latex)
 
 
 def signed(term: Math) -> Math:
@@ -110,7 +118,7 @@ def decimal(number: mpq, digits: int = SHOWN_DIGITS, *, exact: bool = True) -> M
 def fraction(number: mpq, *, exact: bool = True) -> Math:
     """A fraction where it is exact and short enough to take in, or else a decimal."""
     if not exact or number.denominator == 1 or max(abs(number.numerator), number.denominator) >= _LONGEST_FRACTION:
-        whole = decimal(number, 15, exact=exact)
+        whole = decimal(number, _GIVEN_DIGITS, exact=exact)
         return whole if whole.exact else decimal(number, exact=exact)
     return _over(number)
 
@@ -161,7 +169,7 @@ def value(given: Any, exact: bool = True, style: Callable[..., Math] = plain, mo
     if not isinstance(given, list | tuple):
         return style(mpq(given), exact=exact)
     entries = shortened(given, lambda entry: value(entry, exact, style, most), most)
-    listed = form("[$a]", r"\left[$a\right]", a=joined(entries))
+    listed = bracketed(joined(entries), "[", "]")
     if np.ndim(given) != 2:
         return listed
     rows = shortened(given, lambda row: joined(shortened(row, lambda e: value(e, exact, style), most), " & "), most)
@@ -181,7 +189,7 @@ def written(node: Node, known: Callable[[Node], Math | None] = lambda node: None
         # The general printers set the brackets around a stand-in, which then gives way to the special spelling.
         stand_in = Name(f"\0{len(spelt)}\0")
         is_compound = math.latex.startswith((r"\sum", r"\prod", r"\frac")) or "^" in math.latex
-        if is_base and is_compound and not math.latex.startswith(r"\left("):
+        if is_base and is_compound and not math.latex.startswith(("(", r"\left(")):
             math = Math(math.text if math.text[0] == "(" else f"({math.text})", bracketed(math).latex, math.exact)
         spelt[stand_in] = math
         return stand_in
@@ -190,7 +198,7 @@ def written(node: Node, known: Callable[[Node], Math | None] = lambda node: None
     text, latex = to_text(outline), to_latex(outline)
     for stand_in, math in spelt.items():
         text, latex = text.replace(to_text(stand_in), math.text), latex.replace(to_latex(stand_in), math.latex)
-    return Math(text, latex, all(math.exact for math in spelt.values()))
+    return Math(text, snug(latex), all(math.exact for math in spelt.values()))
 
 
 SYMBOLS = {
