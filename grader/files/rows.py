@@ -27,10 +27,12 @@ class Row:
 
 
 def row_of(line: int, cells: list[str], separator: str = "", sheet: str = "") -> Row | None:
-    """None for a row that is empty, or only rules off the others."""
+    """None for a row that is empty, or only rules or fences off the others."""
     width = len(cells) if separator else 0
     while cells and not cells[-1]:
         cells.pop()
+    if len(cells) == 1 and cells[0].startswith("```"):
+        return None
     if all(not cell or (len(cell) > 2 and not cell.strip("-=_: ")) for cell in cells):
         return None
     return Row(line, tuple(cells), width, separator, sheet)

@@ -38,7 +38,7 @@ class Exercises:
     def settle(self, entries: Sequence[Entry], stated: str | None, hint: str | None) -> list[Settled]:
         if stated is None:
             return [Settled(self.all, entries)] if len(self.all) == 1 else self._by_ids(entries, hint)
-        if named := self.names.named(stated) or self.names.split(split_name(stated)[0])[0]:
+        if named := self.names.named(stated.rstrip(".。")) or self.names.split(split_name(stated)[0])[0]:
             return [Settled((named,), entries)]
         known = ", ".join(self.all[:20])
         near = nearest(stated, self.all)

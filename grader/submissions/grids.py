@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from grader.files.rows import DateCell, Row
+from grader.files.tables import HEADER_WITHIN
 from grader.messages import _
 from grader.submissions.labels import role_of
 from grader.submissions.line_labels import could_be_answer, labelled
@@ -27,6 +28,9 @@ def cell_entry(label: str, cell: str, line: int) -> Entry:
     if isinstance(cell, DateCell) or (len(cell) > 3 and _DATE.fullmatch(cell)):
         fault = _("The spreadsheet turned this cell into a date. Type an apostrophe before a fraction, as in '7/12.")
         return Entry(label, str(cell), line, fault)
+    if cell.startswith("(") and re.fullmatch(r"\(\d+(\.\d+)?\)", cell):
+        fault = _("In a spreadsheet, brackets around a number may mean a minus. Write the number without them.")
+        return Entry(label, cell, line, fault)
     if "\n" in cell:
         return Entry(label, "", line, more=cell)
     return Entry(label, "" if cell in _NO_ANSWER else cell.removeprefix("'") if cell.count("'") == 1 else cell, line)
@@ -34,8 +38,8 @@ def cell_entry(label: str, cell: str, line: int) -> Entry:
 
 def grid_entries(rows: Sequence[Row], ids: QuestionIds, *, spreadsheet: bool = True) -> list[Entry]:
     entry = cell_entry if spreadsheet else Entry
-    if len(rows) >= 2 and _is_across(rows[-2], rows[-1], ids):
-        above = grid_entries(rows[:-2], ids, spreadsheet=spreadsheet) if len(rows) < 50 else []
+    if 2 <= len(rows) <= HEADER_WITHIN and _is_across(rows[-2], rows[-1], ids):
+        above = grid_entries(rows[:-2], ids, spreadsheet=spreadsheet)
         return above + [entry(label, rows[-1].cell(n), rows[-1].line) for n, label in enumerate(rows[-2].cells)]
     header = next(filter(_is_header, rows), None)
     roles = [_role(cell) for cell in header.cells] if header else []

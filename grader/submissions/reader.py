@@ -117,6 +117,7 @@ class ParcelReader:
             data = self.bytes_of(file) if data is None else data
             limits.check_size(len(data), size_limit(file.format))
             if file.format == "table":
+                self.check_opening(data, file)
                 return self.sheets(read_sheets(data, file.name), len(data), placed, parcel)
             text = decode(data)
             if file.format == "text" and (found := self.pasted_sheet(text, data, placed, parcel)):
@@ -128,6 +129,13 @@ class ParcelReader:
             )
         except (FileError, OSError) as error:
             return [self.refused(placed, parcel, reason_of(error))]
+
+    def check_opening(self, data: bytes, file: File) -> None:
+        """Only a class sheet may be large, and a CSV file's first rows show whether it is one."""
+        if len(data) > limits.TEXT_BYTES and file.name.lower().endswith((".csv", ".tsv")):
+            sheets = read_sheets(decode(data)[: limits.TEXT_BYTES // 16].encode(), file.name)
+            if not any(class_sheet(rows, self.ids, self.columns, self.ids.ids) for rows in sheets):
+                limits.check_size(len(data), limits.TEXT_BYTES)
 
     def pasted_sheet(self, text: str, data: bytes, placed: Placed, parcel: Parcel) -> Found:
         """Excel's "Unicode Text" is a class sheet that ends in `.txt`."""

@@ -16,6 +16,7 @@ from grader.submissions.submission import Account, Entry, Note, Submission
 from grader.submissions.times import Order, day_order, read_time
 
 _SUMMARY = re.compile(r"(?:(?:grand)?totals?|sum|average|mean|median|pointspossible|[合总]计|平均[分值]?|满分):?")
+_UNIT = re.compile(r"[-–—%]+|[(\[][^\d,]*[)\]]")
 _NOBODY = frozenset({"anonymous", "匿名", "(空)", "(跳过)"})
 
 
@@ -70,6 +71,9 @@ def sheet_submissions(sheet: ClassSheet, base: Submission, ids: QuestionIds) -> 
         found = _identified(row, columns, base)
         if not found.account and _SUMMARY.fullmatch(fold(next(filter(None, row.cells)))):
             yield Note(found.source, _("This row was taken for a summary, and not marked."))
+            continue
+        if not (found.account or found.stated) and all(_UNIT.fullmatch(cell) for cell in row.cells if cell):
+            yield Note(found.source, _("This row names no student and has no answers, so it was not marked."))
             continue
         entries = _entries(row, sheet)
         if row.separator and (row.width > width or len(row.cells) > header.width):

@@ -128,3 +128,20 @@ def test_a_time_that_could_be_two_is_not_guessed(read):
     assert row.time is None
     assert "time-dmy" in str(row.notes[0])
     assert read(text, columns={"Timestamp": "time-dmy"})[0][0].time == datetime(2026, 1, 9, 18, 2)
+
+
+def test_fences_and_a_row_of_units_are_not_students(read):
+    rows, notes = read("```csv\nstudent,a,slope\n,-,(per hour)\n007,1,2\n```\n")
+    assert marks(rows) == [("007", {"a": "1", "slope": "2"})]
+    assert "class.csv:3" in notes
+
+
+def test_an_accountants_negative_is_not_read_as_positive(read):
+    [(_, answers)] = marks(read("student,a,slope\n007,(0.25),(1/4)\n")[0])
+    assert "minus" in str(answers["a"].reason)
+    assert answers["slope"] == "(1/4)"
+
+
+def test_only_a_class_sheet_may_be_over_a_megabyte(read):
+    assert "1 MB" in str(read("a,1\n" * 300_000)[0][0].notes[0])
+    assert len(read("student,a\n" + f"007,{'1' * 1000}\n" * 1100)[0]) == 1100
