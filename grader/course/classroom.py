@@ -65,7 +65,7 @@ def attempt_of(submission: Submission, spec: Spec | None, roster: Roster | None)
         platform_id=account.id if account else None,
         notes=(*submission.notes, *identity.notes, *matched.notes),
         remarks=identity.remarks,
-        doubtful=submission.doubtful or identity.doubtful or misplaced,
+        doubtful=submission.doubtful or identity.doubtful or matched.doubtful or misplaced,
     )
 
 
