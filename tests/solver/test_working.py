@@ -67,6 +67,8 @@ def test_the_working_holds_the_line_that_a_teacher_would_write(solve, setting, a
         (LINE, "loss(t)", "(7/3)*t^2 - (23/3)*t + 19/3"),
         (LINE, "gradient(t)", "(14/3)*t - 23/3"),
         (LINE, "sum(x) / (t^2 + mean(x))", "6/(t^2 + 2)"),
+        ("model: sigmoid(w*x + b)\nlet: {x: 9}\n", "predict([2, 1], x=t)", "sigmoid(2*t + 1)"),
+        ("let: {k: 2, f: exp(k*t)}\n", "at(f, k=5)", "exp(5*t)"),
         ("let: {u: t + 1}\n", "exp(2 * u)", "exp(2*(t + 1))"),
     ],
 )

@@ -49,8 +49,15 @@ def stylesheet() -> Markup:
 
 def html(message: Message, language: Language) -> Markup:
     """The message in that language, with its values escaped and its mathematics typeset."""
-    template = message.template if language == "en" else catalogue(language).get(message.template, message.template)
-    return escape(template).format_map({name: _finalize(language, value) for name, value in message.values})
+    template = _template(message.template, language)
+    if not message.values and "{" not in template:
+        return template
+    return template.format_map({name: _finalize(language, value) for name, value in message.values})
+
+
+@cache
+def _template(english: str, language: Language) -> Markup:
+    return escape(english if language == "en" else catalogue(language).get(english, english))
 
 
 def _finalize(language: Language, value: object) -> object:

@@ -33,7 +33,7 @@ def givens(solution: Solution) -> Givens:
 
 
 def is_the_answer(node: Node, question: Question) -> bool:
-    """Whether a student could copy this or an entry of it, with at most the given numbers filled in, and have it marked right."""
+    """Whether a student could copy this, or an entry of it, and be right with at most the givens filled in."""
     if isinstance(node, Vector):
         return any(is_the_answer(entry, question) for entry in node.entries)
     if question.form == "number":

@@ -37,7 +37,8 @@ def _terms(latex: str) -> list[str]:
         depth += (token.lastgroup == "opens") - (token.lastgroup == "closes")
         if token.lastgroup == "sign" and not depth:
             cuts.append(token.end() if token[0] == ", " else token.start())
-    return [latex[start:end] for start, end in zip(cuts, [*cuts[1:], None], strict=True)]
+    terms = (latex[start:end] for start, end in zip(cuts, [*cuts[1:], None], strict=True))
+    return [term + r"\;" * term.endswith(", ") for term in terms]
 
 
 def without_styles(html: str) -> Markup:

@@ -1,6 +1,6 @@
 """The working of a key that is a formula."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import combinations_with_replacement
 
 from gmpy2 import mpq
@@ -9,11 +9,13 @@ from grader.expressions.errors import EvaluationError
 from grader.expressions.evaluate import evaluate
 from grader.expressions.numbers import ZERO
 from grader.expressions.scope import Scope
-from grader.expressions.tree import Call, Constant, Name, Node, Number, Vector
+from grader.expressions.tree import Call, Name, Node, Vector, rebuilt
 from grader.expressions.values import Value, entries, numeric, shape, stack, take
 from grader.messages import Message, _
 from grader.solver.bowls import quadratic
+from grader.solver.functions import OWN_KEYWORDS
 from grader.solver.layout import FORMULA, MODEL, question_entry
+from grader.solver.problem import Problem
 from grader.solver.solution import Solution
 from grader.solver.working import conventions, notation
 from grader.solver.working.definitions import Definitions
@@ -39,7 +41,8 @@ def formula_working(solution: Solution, question: Question) -> Working:
     if formula:
         steps.append(Remark(_("Put in the numbers, and collect the terms:")))
     else:
-        formula = written(tree, lambda node: _spelt_out(solution, node, variables))
+        unfolded = _unfolded(problem, tree, {variable: Name(variable) for variable in variables})
+        formula = written(unfolded, lambda node: _as_number(solution, node, variables))
         steps += [Remark(_("Any equal formula is right. It takes these values:")), _checks(solution, question)]
     if len((line := equation(written(tree), formula)).sides) > 1:
         steps.append(line)
@@ -99,26 +102,55 @@ def _multiplied_out(solution: Solution, tree: Node, variables: Sequence[str]) ->
     return notation.bracketed(joined(sums), "[", "]") if len(shape(settled.value)) > 1 else sums[0]
 
 
-def _spelt_out(solution: Solution, node: Node, variables: Sequence[str]) -> Math | None:
-    """A part that no variable touches as its value, and a name that one does as its definition."""
+def _touches(problem: Problem, node: Node, names: Collection[str]) -> bool:
+    return any(isinstance(part, Name) and part.name in names for part in problem.reach(node))
+
+
+def _unfolded(problem: Problem, node: Node, given: Mapping[str, Node]) -> Node:
+    """The tree with each name that a `given` one reaches, each `at` and each prediction, replaced by what it means."""
+    match node:
+        case Name(key) if key in given:
+            return given[key]
+        case Name(key) if key in problem.definitions and _touches(problem, node, given):
+            return _unfolded(problem, problem.definitions[key], given)
+        case Call("at", (inner,), keywords):
+            return _unfolded(problem, inner, {**given, **{k: _unfolded(problem, v, given) for k, v in keywords}})
+        case Call("predict", (point,), keywords) if "data" not in dict(keywords) and (
+            isinstance(point, Vector) or len(problem.parameters) == 1
+        ):
+            settings = (*zip(problem.parameters, notation.point_parts(point), strict=True), *keywords)
+            return _unfolded(problem, Call("at", (problem.definitions[MODEL],), settings), given)
+        case Call("diff", (_, Name(key) as bottom)) if given.get(key) != bottom:
+            return _held(node, given)
+        case Call(function) if function in OWN_KEYWORDS:
+            return _held(node, given)
+    return rebuilt(node, lambda child: _unfolded(problem, child, given))
+
+
+def _held(call: Node, given: Mapping[str, Node]) -> Node:
+    """A call that reads names for itself cannot be written out, so it keeps its `at`."""
+    changed = tuple((key, tree) for key, tree in given.items() if tree != Name(key))
+    return Call("at", (call,), changed) if changed else call
+
+
+def _as_number(solution: Solution, node: Node, variables: Sequence[str]) -> Math | None:
+    """The value of a part that is made from the problem's names, and that no variable touches."""
     problem = solution.problem
-    if isinstance(node, Number | Constant | Vector) or (isinstance(node, Name) and node.name in variables):
+    if _touches(problem, node, variables):
+        # Inside a call that was held, a name has other values.
+        match node:
+            case Call("at"):
+                return written(node)
+            case Call("diff", (_, Name(varied))) if varied not in variables:
+                return written(node)
         return None
-    reached = problem.reach(node)
-    if not any(isinstance(part, Name) and part.name in variables for part in reached):
-        if not any(isinstance(part, Name) for part in reached):
-            return None
-        try:
-            settled = solution.settle(lambda scope: evaluate(node, scope))
-        except EvaluationError:
-            return None
-        return None if shape(settled.value) else operand(notation.value(settled.value, settled.exact))
-    if isinstance(node, Name) and node.name in problem.definitions:
-        definition = problem.definitions[node.name]
-        inner = written(definition, lambda part: _spelt_out(solution, part, variables))
-        is_whole = any(node is problem.definitions.get(question_entry(asked)) for asked in problem.questions)
-        return inner if is_whole or isinstance(definition, Call | Name) else notation.bracketed(inner)
-    return None
+    if not any(isinstance(part, Name) for part in problem.reach(node)):
+        return None
+    try:
+        settled = solution.settle(lambda scope: evaluate(node, scope))
+    except EvaluationError:
+        return None
+    return None if shape(settled.value) else operand(notation.value(settled.value, settled.exact))
 
 
 def _checks(solution: Solution, question: Question) -> Table:

@@ -145,17 +145,16 @@ def descend(seen: Seen, path: Trace) -> Iterator[Step]:
         yield equation(point, *found(seen))
         return
     for step in range(steps if steps <= _STEPS_IN_FULL else 1):
-        before, slope, after = (
-            tupled(listed(p)) for p in (path.points[step], path.gradients[step], path.points[step + 1])
-        )
         if steps > 1:
             yield Remark(_("Step {number}:", number=step + 1))
         yield from gradient(replace(seen, step=step))
-        # From rest, the first step with momentum is a plain one.
-        moved = form(
-            "$p - $a·$g", r"$p - $a \cdot $g", p=before, a=rate, g=slope if len(parameters) > 1 else operand(slope)
-        )
-        yield equation(point, *([] if step and momentum.text != "0" else [moved]), after)
+        before, after, direction = path.points[step], path.points[step + 1], path.gradients[step]
+        if momentum.text != "0" and (size := seen.settle(lambda call: call.options["rate"]).value):
+            direction = tuple((start - end) / size for start, end in zip(before, after, strict=True))
+            yield equation(name("v"), tupled(listed(direction)))
+        against = tupled(listed(direction)) if len(parameters) > 1 else operand(listed(direction)[0])
+        moved = form("$p - $a·$g", r"$p - $a \cdot $g", p=tupled(listed(before)), a=rate, g=against)
+        yield equation(point, moved, tupled(listed(after)))
     if steps > 1:
         blank = [Math("", "")] * len(parameters)
         rows = (

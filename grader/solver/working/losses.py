@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from grader.expressions.arithmetic import total
+from grader.expressions.tree import Name
 from grader.expressions.values import Value
 from grader.messages import _
 from grader.solver import functions
@@ -39,11 +40,21 @@ def model_line(seen: Seen) -> Step:
     return seen.filled_in(H, seen.problem.definitions[MODEL], *ends)
 
 
+def _logit_symbol(seen: Seen) -> Math | None:
+    """The teacher's own name for the sigmoid's argument, or z where that is free."""
+    logit, exercise = seen.problem.layout.logit, seen.problem.exercise
+    if logit is None or not seen.of_rows(lambda rows: rows.logit is not None).value:
+        return None
+    if isinstance(logit, Name):
+        return name(logit.name)
+    return None if Z.text in (*exercise.columns, *exercise.spec.let, *seen.problem.parameters) else Z
+
+
 def forward(seen: Seen, *, residuals: bool) -> dict[Math, list[Math]]:
     """The columns that lead from a row's inputs to its prediction."""
     columns = {}
-    if seen.of_rows(lambda rows: rows.logit is not None).value and Z.text not in seen.problem.layout.columns:
-        columns[Z] = seen.column(lambda rows: rows.logit)
+    if logit := _logit_symbol(seen):
+        columns[logit] = seen.column(lambda rows: rows.logit)
     columns[H] = seen.column(lambda rows: rows.h)
     if residuals:
         columns[form("$r = $a", "$r = $a", r=R, a=conventions.RESIDUAL)] = seen.column(lambda rows: rows.residuals)
@@ -51,11 +62,16 @@ def forward(seen: Seen, *, residuals: bool) -> dict[Math, list[Math]]:
 
 
 def opening(seen: Seen) -> Iterator[Step]:
-    """The model at this point, with the argument of its sigmoid where a table will have a column for that."""
+    """The model at this point, and each name in it that a parameter reaches."""
+    problem, logit = seen.problem, seen.problem.layout.logit
     yield model_line(seen)
-    logit = seen.problem.layout.logit
-    if logit and Z.text not in seen.problem.layout.columns and seen.size:
+    if logit and not isinstance(logit, Name) and _logit_symbol(seen):
         yield seen.filled_in(Z, logit)
+    inside = (node.name for node in problem.reach(problem.definitions[MODEL]) if isinstance(node, Name))
+    for key in dict.fromkeys(inside):
+        tree = problem.definitions.get(key) if key in problem.exercise.spec.let else None
+        if tree and any(isinstance(node, Name) and node.name in problem.parameters for node in problem.reach(tree)):
+            yield seen.filled_in(name(key), tree)
 
 
 def predict(seen: Seen) -> Iterator[Step]:

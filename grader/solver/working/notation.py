@@ -18,6 +18,7 @@ SHOWN_DIGITS = 6
 _GIVEN_DIGITS = 10
 _LONGEST_DECIMAL = 30
 _LONGEST_FRACTION = 10**5
+_SHORT_DENOMINATOR = 1000
 _MOST_ENTRIES = 12
 _TALL = re.compile(r"\\(?:frac|sum|prod|begin)")
 _STRETCHING = re.compile(r"\\(?:left|right)(?=[][()])")
@@ -130,7 +131,9 @@ def _over(number: mpq) -> Math:
 def plain(number: mpq, *, exact: bool = True) -> Math:
     """As one would write it down on the way: a short decimal, or else a fraction, or else rounded."""
     short = decimal(number, _GIVEN_DIGITS, exact=exact)
-    return short if short.exact else fraction(number, exact=exact)
+    if short.exact:
+        return short
+    return fraction(number, exact=exact) if number.denominator < _SHORT_DENOMINATOR else decimal(number, exact=False)
 
 
 def in_full(number: mpq, *, exact: bool = True) -> Math:
