@@ -43,7 +43,8 @@ class _Open:
 
 def line_entries(text: str, ids: QuestionIds, style: Style = "text") -> list[Entry]:
     lines = text.splitlines()
-    return plain_entries(lines, ids, comments=style == "yaml") or Scanner(lines, ids, style).scan()
+    comments = style == "yaml" or (style == "text" and "##" not in text)
+    return plain_entries(lines, ids, comments=comments) or Scanner(lines, ids, style).scan()
 
 
 class Scanner:

@@ -55,6 +55,9 @@ class ExerciseNames:
         before, after = name[: found.start()].strip(_SEPARATORS), name[found.end() :].strip(_SEPARATORS)
         if not (before or after):
             return self.named(name), ""
+        after = (
+            "" if before and after.lower() == "answers" else after
+        )  # a blank file's name, with a student's before it
         # A short id such as `1` or `a` turns up in names by chance.
         return (exercise, f"{before} {after}".strip()) if len(exercise) > 2 else (None, name)
 

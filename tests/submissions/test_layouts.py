@@ -68,7 +68,10 @@ def test_the_student_is_found_in_each_layout(read, pattern, in_zip):
     assert len(found) == 2
 
 
-@pytest.mark.parametrize("pattern", ["{ex}/{who}.yaml", "{who}/{ex}.yaml", "{who}_{ex}.yaml", "{who}/{ex}/answers.md"])
+@pytest.mark.parametrize(
+    "pattern",
+    ["{ex}/{who}.yaml", "{who}/{ex}.yaml", "{who}_{ex}.yaml", "{who} {ex}-answers.txt", "{who}/{ex}/answers.md"],
+)
 def test_the_path_settles_the_exercise(read, pattern):
     files = {pattern.format(who=who, ex=ex): f"a: {who}{ex}" for who in ("pat", "sam") for ex in QUESTIONS}
     assert summary(read(files, QUESTIONS)) == [(who, ex, who + ex) for who in ("pat", "sam") for ex in QUESTIONS]
