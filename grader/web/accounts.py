@@ -5,7 +5,6 @@ key, as on another machine, it prints a further link, and both work until the pe
 """
 
 import csv
-import hashlib
 import io
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
@@ -15,9 +14,12 @@ from django.utils.crypto import salted_hmac
 from grader.course.roster import Student
 from grader.files.cells import as_text
 from grader.messages.faults import UsageError, suggestion
-from grader.web.models import Person, Site, Token, new_salt
+from grader.web.models import Person, Site, Token, digest_of, new_salt
 from grader.web.settings import TOKEN_PREFIX
 from grader.web.store import writing
+
+# The three queries that every submission makes are in SQL: building them took longer than all the marking.
+_HOLDER = "SELECT p.* FROM web_person p JOIN web_token t ON t.person_id = p.id WHERE t.digest = %s AND NOT p.revoked"
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +34,7 @@ class Invitation:
 
 
 def holder_of(token: str) -> Person | None:
-    return Person.objects.filter(token__digest=_digest(token.strip()), revoked=False).first()
+    return next(iter(Person.objects.raw(_HOLDER, [digest_of(token.strip())])), None)
 
 
 def students() -> list[Person]:
@@ -41,20 +43,24 @@ def students() -> list[Person]:
 
 def enrol(roster: Iterable[Student]) -> list[Invitation]:
     """Add the newcomers and bring names up to date. Nobody is removed, and a revoked link stays revoked."""
-    invitations = []
-    with writing():
-        for student in roster:
-            person, _new = Person.objects.select_for_update().get_or_create(handle=student.id, is_teacher=False)
-            person.name, person.email = student.name or person.name, student.email or person.email
-            person.save(update_fields=("name", "email"))
-            invitations.append(_invitation(person))
-    return invitations
+    listed = {student.id: student for student in roster}
+    with writing():  # in a few queries, since submissions wait for it
+        Person.objects.bulk_create(
+            (Person(handle=handle, **_details(s)) for handle, s in listed.items()), ignore_conflicts=True
+        )
+        people = {
+            p.handle: p for p in Person.objects.select_for_update(no_key=True).filter(is_teacher=False).order_by("pk")
+        }
+        for handle, student in listed.items():
+            if any(getattr(people[handle], name) != text for name, text in _details(student).items()):
+                Person.objects.filter(pk=people[handle].pk).update(**_details(student))
+        return _invitations([people[handle] for handle in listed])
 
 
 def teacher_invitation(*, reissue: bool = False) -> Invitation:
     with writing():
         teacher, _new = Person.objects.get_or_create(handle="teacher", is_teacher=True)
-        return renew(teacher, revoked=False) if reissue else _invitation(teacher)
+        return renew(teacher, revoked=False) if reissue else _invitations([teacher])[0]
 
 
 def renew(person: Person, *, revoked: bool) -> Invitation:
@@ -63,7 +69,7 @@ def renew(person: Person, *, revoked: bool) -> Invitation:
         person.salt, person.revoked = new_salt(), revoked
         person.save(update_fields=("salt", "revoked"))
         Token.objects.filter(person=person).delete()
-        return _invitation(person)
+        return _invitations([person])[0]
 
 
 def enrolled(ids: Collection[str]) -> list[Person]:
@@ -88,14 +94,16 @@ def invitations_csv(invitations: Sequence[Invitation], origin: str) -> str:
     return text.getvalue()
 
 
-def _invitation(person: Person) -> Invitation:
-    if person.revoked:
-        return Invitation(person.handle, "")
-    token = TOKEN_PREFIX + salted_hmac("sign-in", person.salt, algorithm="sha256").hexdigest()[:40]
-    Token.objects.get_or_create(digest=_digest(token), person=person)
-    return Invitation(person.handle, token)
+def _details(student: Student) -> dict[str, str]:
+    return {name: text for name, text in (("name", student.name), ("email", student.email)) if text}
 
 
-def _digest(token: str) -> str:
-    """160 random bits cannot be guessed, so a slow hash would add nothing."""
-    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
+def _invitations(people: Sequence[Person]) -> list[Invitation]:
+    tokens = {
+        person: TOKEN_PREFIX + salted_hmac("sign-in", person.salt, algorithm="sha256").hexdigest()[:40]
+        for person in people
+        if not person.revoked
+    }
+    rows = (Token(digest=digest_of(token), person=person) for person, token in tokens.items())
+    Token.objects.bulk_create(rows, ignore_conflicts=True)
+    return [Invitation(person.handle, tokens.get(person, "")) for person in people]

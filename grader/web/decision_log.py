@@ -21,17 +21,27 @@ class DecisionLog:
     rows: tuple[Decision, ...]
     lapsed: Mapping[int, str]
     decisions: Decisions
+    by_student: Mapping[str, list[int]]
+
+    def bearing_on(self, student: str) -> tuple[int, ...]:
+        """The rows about this student, or about everyone. No other can change their marks."""
+        return (*self.by_student.get("", ()), *self.by_student.get(student, ()))
 
 
-def read_log(exercise: specs.Exercise) -> DecisionLog:
+def read_log(exercise: specs.Exercise, known: dict[int, Decisions]) -> DecisionLog:
+    """`known` keeps the rows already parsed for this edition, as a class's prose may take a thousand decisions."""
     rows = tuple(Decision.objects.filter(exercise_id=exercise.id))
     decisions, lapsed = NO_DECISIONS, {}
+    by_student: dict[str, list[int]] = {}
     for row in rows:
+        by_student.setdefault(row.student, []).append(row.pk)
         try:
-            decisions |= parsed(exercise, row.section)
+            if row.pk not in known:
+                known[row.pk] = parsed(exercise, row.section)
+            decisions |= known[row.pk]
         except SpecError as error:
             lapsed[row.pk] = error.findings[0].message
-    return DecisionLog(rows, lapsed, decisions)
+    return DecisionLog(rows, lapsed, decisions, by_student)
 
 
 def parsed(exercise: specs.Exercise, section: Mapping[str, object]) -> Decisions:

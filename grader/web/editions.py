@@ -10,6 +10,7 @@ from django.utils.crypto import salted_hmac
 from grader.course.decisions import NO_DECISIONS, Decisions
 from grader.course.decisions_file import decisions_yaml, parse_decisions
 from grader.course.record import Given
+from grader.course.results import Result
 from grader.course.service_export import DECISIONS
 from grader.course.shown import shown_parts
 from grader.course.variants import Variants
@@ -23,6 +24,7 @@ class Restored:
     """`variants` reads `given`, which fills as students' numbers are fetched.
 
     `shown` stands for the problem as students see it, in a form that lets nobody test a guess at the spec.
+    `logged` holds the parsed decisions by row, and `graded` the results by receipt, with the decisions behind each.
     Solutions and markers fill their caches as they work, so a thread holds `lock` while it uses one.
     """
 
@@ -31,6 +33,8 @@ class Restored:
     variants: Variants
     given: dict[str, Given]
     filed: Decisions
+    logged: dict[int, Decisions] = field(default_factory=dict)
+    graded: dict[str, tuple[object, Result]] = field(default_factory=dict)
     lock: threading.RLock = field(default_factory=threading.RLock)
 
 

@@ -2,14 +2,12 @@
 
 from pathlib import Path
 
-from django.db import connection, transaction
-
 from grader.course.record import Record
 from grader.course.service_export import write_export
 from grader.messages.faults import UsageError
 from grader.web import accounts, variant_store
 from grader.web.models import Attempt, Exercise, Site
-from grader.web.served import in_service
+from grader.web.served import copies
 
 
 def export_submissions(folder: Path) -> list[str]:
@@ -17,26 +15,17 @@ def export_submissions(folder: Path) -> list[str]:
     site = Site.objects.first()
     if site is None:
         raise UsageError("This class has never been served, so it has no submissions.")
-    exercises = in_service()
-    for served in exercises:
-        if served.personal:  # An applied edit may have added a draw that these students have yet to look at.
-            served.fetch_variants()
-            served.give_all(Attempt.objects.filter(exercise_id=served.id).values_list("person__handle", flat=True))
-    with transaction.atomic():
-        if connection.vendor == "postgresql":
-            connection.cursor().execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
-        rows = list(Exercise.objects.all())
-        stored = Attempt.objects.select_related("person").order_by("exercise_id", "person__handle", "number")
-        attempts = [(attempt.exercise_id, attempt.handed_in_by(attempt.person)) for attempt in stored]
-        records = {row.pk: Record(row.seed, variant_store.stored(row.pk), "service") for row in rows if row.seed}
-        students = [person.as_student() for person in accounts.students()]
+    # Attempts first: whatever one refers to was stored before it, so the service need not stop for this.
+    stored = Attempt.objects.select_related("person").order_by("exercise_id", "person__handle", "number")
+    attempts = [(attempt.exercise_id, attempt.handed_in_by(attempt.person)) for attempt in stored]
+    exercises = copies(withdrawn_too=True)
+    for served in exercises:  # An applied edit may have added a draw that some students have yet to look at.
+        served.fetch_variants()
+        served.give_all({attempt.student for exercise, attempt in attempts if exercise == served.id})
+    rows = list(Exercise.objects.all())
+    records = {row.pk: Record(row.seed, variant_store.stored(row.pk), "service") for row in rows if row.seed}
     decisions = {served.id: served.log.decisions for served in exercises}
+    students = [person.as_student() for person in accounts.students()]
     write_export(folder, site.export_key, attempts, records, decisions, students)
-    return [
-        f"Attempts written to {folder}: {len(attempts)}.",
-        *(
-            f"Warning: {row.pk} has an edit that the service has not applied, so `grader grade` may give other marks."
-            for row in rows
-            if row.proposed_id
-        ),
-    ]
+    waiting = "Warning: {} has an edit that the service has not applied, so `grader grade` may give other marks."
+    return [f"Attempts written to {folder}: {len(attempts)}.", *(waiting.format(r.pk) for r in rows if r.proposed_id)]

@@ -5,6 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from django.db import IntegrityError
+
+from grader.course.visibility import Standing
 from grader.expressions.answers import Reading, Unreadable
 from grader.expressions.reading import read_answer
 from grader.messages import Message, _
@@ -13,7 +16,7 @@ from grader.web.models import Attempt, Person
 from grader.web.progress import attempts_of
 from grader.web.refusal import RefusedError
 from grader.web.served import Served
-from grader.web.store import writing
+from grader.web.store import writers_turn
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _TICK = timedelta(microseconds=1)
@@ -79,23 +82,31 @@ def hand_in(served: Served, person: Person, answers: Answers, arrived: datetime,
     sender who has seen that attempt and wants another says so with `after`, the number of attempts that it knows of.
     """
     texts, objected = as_text(served, answers), objection(served, person.handle, answers)
-    with writing():
-        Person.objects.select_for_update(no_key=True).get(pk=person.pk)  # One student's requests take turns.
+    while True:
         attempts = attempts_of(served, person)
         if attempts and attempts[-1].answers == texts and len(attempts) > after:
             return Accepted(attempts, repeated=True)
         # Times decide which attempt counts, so they rise with its number, whichever machine's clock gave them.
         time = max(arrived, attempts[-1].time + _TICK) if attempts else arrived
-        standing = served.standing(person.handle, time, len(attempts))
-        if standing.attempts_left == 0:
-            message = _("You have no attempts left, so this was not accepted.")
-            raise RefusedError(409, "no-attempts", message, language=served.spec.language)
-        if not standing.can_submit:
-            message = _("This exercise has closed, so this was not accepted.")
-            raise RefusedError(409, "closed", message, language=served.spec.language)
-        if objected:
-            raise objected
-        attempt = Attempt.objects.create(
-            exercise_id=served.id, person=person, number=len(attempts) + 1, time=time, answers=texts
-        )
-    return Accepted([*attempts, attempt], repeated=False)
+        if refusal := _barred(served, served.standing(person.handle, time, len(attempts))) or objected:
+            raise refusal
+        attempt = Attempt(exercise_id=served.id, person=person, number=len(attempts) + 1, time=time, answers=texts)
+        try:
+            with writers_turn():
+                attempt.save(force_insert=True)
+        except IntegrityError:
+            # The table holds one attempt under each number. A racing request took this one, so judge afresh.
+            if len(attempts_of(served, person)) == len(attempts):
+                raise
+        else:
+            return Accepted([*attempts, attempt], repeated=False)
+
+
+def _barred(served: Served, standing: Standing) -> RefusedError | None:
+    if standing.attempts_left == 0:
+        message = _("You have no attempts left, so this was not accepted.")
+        return RefusedError(409, "no-attempts", message, language=served.spec.language)
+    if not standing.can_submit:
+        message = _("This exercise has closed, so this was not accepted.")
+        return RefusedError(409, "closed", message, language=served.spec.language)
+    return None

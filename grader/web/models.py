@@ -1,11 +1,17 @@
 """The tables. They hold what was given, typed and decided; every mark is worked out from those when it is asked for."""
 
+import hashlib
 import secrets
 
 from django.db import models
 from django.utils import timezone
 
 from grader.course import attempts, roster
+
+
+def digest_of(secret: str) -> str:
+    """What is stored of a token or a session's key. Neither can be guessed, so a slow hash would add nothing."""
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
 def new_salt() -> str:

@@ -10,6 +10,8 @@ from grader.course.visibility import Standing, View
 from grader.web.models import Attempt, Person
 from grader.web.served import Served, open_to_students
 
+_ATTEMPTS = "SELECT * FROM web_attempt WHERE person_id = %s AND exercise_id = %s ORDER BY number"
+
 
 @dataclass(frozen=True, slots=True)
 class SeenAttempt:
@@ -45,7 +47,7 @@ class Progress:
 
 
 def attempts_of(served: Served, person: Person) -> list[Attempt]:
-    return list(Attempt.objects.filter(exercise_id=served.id, person=person))
+    return list(Attempt.objects.raw(_ATTEMPTS, [person.pk, served.id]))
 
 
 def progress_of(served: Served, person: Person, now: datetime, attempts: Sequence[Attempt] | None = None) -> Progress:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from django.db.models import F
+from django.utils import timezone
 
 from grader.course.regrade import Move, changed_parts, moves
 from grader.course.service_export import DECISIONS
@@ -20,11 +21,15 @@ from grader.web.store import writing
 
 @dataclass(frozen=True, slots=True)
 class Regrade:
-    """`shown` names the parts of the problem that would no longer be what students saw."""
+    """`shown` names the parts of the problem that would no longer be what students saw.
+
+    `reopened` are the students who can see the solution now, and could then submit again.
+    """
 
     edition: int
     moves: list[Move]
     shown: list[str]
+    reopened: list[str]
     lapsing: list[str]
     newly_drawn: list[str]
     differences: list[str]
@@ -36,7 +41,7 @@ def proposal(served: Served) -> Served | None:
 
 
 def preview(served: Served, proposed: Served) -> Regrade:
-    students = accounts.students()
+    students, now = accounts.students(), timezone.now()
     rows = zip(class_rows(served, students), class_rows(proposed, students), strict=True)
     marked = [
         (before, after) for before, after in rows if before.status != "missing" or before.excused != after.excused
@@ -46,6 +51,12 @@ def preview(served: Served, proposed: Served) -> Regrade:
         proposed.restored.edition,
         moves((before for before, _after in marked), (after for _before, after in marked)),
         changed_parts(shown_parts(served.problem), shown_parts(proposed.problem)),
+        [
+            row.student
+            for row, _after in marked
+            if proposed.standing(row.student, now, row.attempts_used or 0).can_submit
+            and served.view(row, now).shows_key
+        ],
         [f"{row.summary} ({proposed.log.lapsed[row.pk]})" for row in proposed.log.rows if row.pk in lapsing],
         newly_drawn(served, proposed),
         list(_differences(served, proposed)),

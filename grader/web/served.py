@@ -1,10 +1,12 @@
 """The exercises in service, as this request finds them in the database."""
 
+import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import lru_cache
+
+from django.db import connection
 
 from grader.course.decisions import Decisions
 from grader.course.outcome import Outcome
@@ -54,12 +56,16 @@ class Served:
 
     def results(self, person: Person, attempts: Sequence[Attempt]) -> list[Result]:
         """A result for each of all of one student's attempts."""
-        if not attempts:
-            return []
-        with self.restored.lock:
-            self.give_all([person.handle])
-            graded = [grade_attempt(a.handed_in_by(person), self.restored.variants, self.decisions) for a in attempts]
-        return [replace(result, attempts_used=len(attempts)) for result in graded]
+        bearing, kept, results = self.log.bearing_on(person.handle), self.restored.graded, []
+        for attempt in attempts:
+            state, result = kept.get(attempt.receipt, (None, None))
+            if result is None or state != bearing or result.status == "error":
+                with self.restored.lock:
+                    self.give_all([person.handle])
+                    result = grade_attempt(attempt.handed_in_by(person), self.restored.variants, self.decisions)
+                kept[attempt.receipt] = bearing, result
+            results.append(replace(result, name=person.name or None, attempts_used=len(attempts)))
+        return results
 
     def settled(self, results: Sequence[Result]) -> Result:
         """No two of a student's attempts share a time, so they never conflict."""
@@ -95,10 +101,9 @@ class Served:
 
 def in_service(exercise: str | None = None) -> list[Served]:
     """Drafts and unopened exercises too, so for the teacher alone."""
-    rows = Exercise.objects.filter(withdrawn=False)
-    if exercise is not None:
-        rows = rows.filter(pk=exercise)
-    return [_served(*row) for row in sorted(rows.values_list("id", "applied_id", "revision", "seed"))]
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT id, applied_id, revision, seed FROM web_exercise WHERE NOT withdrawn")
+        return [_current(*row) for row in sorted(cursor.fetchall()) if exercise in (None, row[0])]
 
 
 def open_to_students(now: datetime, exercise: str | None = None) -> list[Served]:
@@ -110,22 +115,36 @@ def on_trial(exercise: Exercise, edition: int) -> Served:
     return _under_decisions(exercise.id, restore(edition), exercise.seed, trial=True)
 
 
-def for_reports(exercise: str | None = None) -> list[Served]:
-    """A report works on solutions for as long as it likes, so it has copies."""
-    rows = Exercise.objects.filter(pk__in=[served.id for served in in_service(exercise)]).order_by("pk")
-    return [_under_decisions(row.pk, restore(row.applied_id), row.seed, trial=False) for row in rows]
+def copies(exercise: str | None = None, *, withdrawn_too: bool = False) -> list[Served]:
+    """For a report or an export, which may work on solutions for as long as it likes."""
+    rows = Exercise.objects.all() if exercise is None else Exercise.objects.filter(pk=exercise)
+    return [
+        _under_decisions(row.pk, restore(row.applied_id), row.seed, trial=False)
+        for row in sorted(rows, key=lambda row: row.pk)
+        if withdrawn_too or not row.withdrawn
+    ]
 
 
-_restored = lru_cache(256)(restore)
+_latest: dict[str, tuple[tuple[int, str], Served]] = {}
+_loading = threading.Lock()
 
 
-@lru_cache(256)
-def _served(exercise: str, edition: int, _revision: int, seed: str) -> Served:
-    return _under_decisions(exercise, _restored(edition), seed, trial=False)
+def _current(exercise: str, edition: int, revision: int, seed: str) -> Served:
+    """Loaded again only when its row has changed, and then by one thread. A decision keeps the solved keys."""
+    state, served = _latest.get(exercise, (None, None))
+    if served and state == (revision, seed):
+        return served
+    with _loading:
+        state, served = _latest.get(exercise, (None, None))
+        if not served or state != (revision, seed):
+            restored = served.restored if served and served.restored.edition == edition else restore(edition)
+            served = _under_decisions(exercise, restored, seed, trial=False)
+            _latest[exercise] = (revision, seed), served
+        return served
 
 
 def _under_decisions(exercise: str, restored: Restored, seed: str, *, trial: bool) -> Served:
     problem = restored.variants.problem
-    log = read_log(problem.exercise)
+    log = read_log(problem.exercise, restored.logged)
     personal = bool(seed or problem.draws or record_path(problem.exercise).exists())
     return Served(exercise, restored, log, restored.filed | log.decisions, personal, trial)

@@ -4,7 +4,7 @@ import os
 import secrets
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
 import django
@@ -61,8 +61,12 @@ def _migrate() -> None:
         connection.close()  # which lets go of the lock
 
 
+def writers_turn() -> AbstractContextManager[object]:
+    """SQLite makes a waiting writer sleep and try again, so this process's writers queue here instead."""
+    return _sqlite_writer if connection.vendor == "sqlite" else nullcontext()
+
+
 @contextmanager
 def writing() -> Iterator[None]:
-    """A transaction. SQLite makes a waiting writer sleep and try again, so this process's writers queue here."""
-    with _sqlite_writer if connection.vendor == "sqlite" else nullcontext(), transaction.atomic():
+    with writers_turn(), transaction.atomic():
         yield

@@ -18,6 +18,8 @@ from grader.course.loading import load_problems
 from grader.course.service_export import DECISIONS
 from grader.messages.faults import UsageError
 from grader.messages.terminal import printable
+from grader.reports.pages.questions import prompt
+from grader.reports.pages.statement import statement
 from grader.specs.loading import COURSE_FILES
 from grader.web.editions import holds, snapshot, spec_folder
 from grader.web.models import Attempt, Edition, Exercise, Site
@@ -88,7 +90,11 @@ class Watcher:
     def _sound(self, path: Path) -> tuple[specs.Exercise, Decisions]:
         (problem,) = load_problems(path)
         exercise, file = problem.exercise, self.folder / DECISIONS
-        problem.solution(draw_variant(problem, "", "") if problem.draws else {}).keys()
+        solution = problem.solution(draw_variant(problem, "", "") if problem.draws else {})
+        solution.keys()
+        statement(solution)  # A placeholder with no value fails only when it is shown.
+        for question in exercise.spec.questions:
+            prompt(solution, question)
         if not file.exists():
             return exercise, NO_DECISIONS
         others = [spec.stem for spec in specs.find_specs(self.folder)]

@@ -149,13 +149,15 @@ def test_signing_out_ends_the_session_on_the_server(service):
     assert "7/12" in student.fill("line", {"a": "7/12"}).text
 
 
-def test_tokens_are_in_no_file_and_the_data_is_private(service, people):
+def test_tokens_and_sessions_are_in_no_file_and_the_data_is_private(service, people):
     student = people["student"]
     for path in (f"/{student.token}", f"/signin?token={student.token}x", f"/exercises/{student.token}"):
         student.get(path)
     files = [service.log, *service.data.iterdir()]
     for visitor in (student, service.teacher):
-        assert not any(visitor.token.removeprefix("grd_").encode() in file.read_bytes() for file in files)
+        session = next(cookie.value for cookie in visitor.cookies if cookie.name == "grader_session")
+        for secret in (visitor.token.removeprefix("grd_"), session):
+            assert not any(secret.encode() in file.read_bytes() for file in files)
     if sys.platform != "win32":
         assert [path.name for path in (service.data, *files[1:]) if path.stat().st_mode & 0o077] == []
 

@@ -97,6 +97,26 @@ def test_an_edit_shows_whose_marks_would_move_and_waits(service):
     assert service.result(exercise, moved)["score"] == moved.attempts(exercise)[0]["result"]["score"] == 3
 
 
+def test_an_edit_that_reopens_work_or_voids_a_decision_says_so(service):
+    exercise, student = service.add(LINE + "feedback: solution\nattempts: 1"), service.student()
+    student.submit(exercise, RIGHT)
+    service.decide(exercise, "drop", question="b")
+    service.write(exercise, LINE.replace("id: b", "id: c") + "feedback: solution\nattempts: 2")
+    page = service.teacher.get(f"/class/exercises/{exercise}/regrade").text
+    assert f"could then submit again: {student.handle}" in page
+    assert "would no longer apply: Question b is dropped" in page
+
+
+def test_a_draw_added_later_leaves_the_numbers_already_given(service):
+    exercise, student = service.add(DRAWN), service.student()
+    number = drawn_number(student.get(f"/exercises/{exercise}").html)
+    student.submit(exercise, {"twice": str(2 * number)})
+    service.apply(exercise, DRAWN.replace("let: {", "let: {m: {from: 1, to: 9}, ") + "  - {id: more, ask: k + m}")
+    assert drawn_number(student.get(f"/exercises/{exercise}").html) == number
+    result = service.result(exercise, student)
+    assert (result["score"], result["max_score"]) == (1, 2)
+
+
 def test_only_the_edit_that_was_reviewed_is_applied(service):
     exercise, student = service.add(LINE), service.student()
     student.submit(exercise, RIGHT)
@@ -119,7 +139,10 @@ def test_a_number_that_students_answered_for_cannot_become_a_draw(service):
     assert "Apply the regrade" not in page.text
 
 
-@pytest.mark.parametrize("broken", [LINE.replace("loss(1)", "los(1)"), LINE.replace("loss(1)", "1/0"), "title: ["])
+@pytest.mark.parametrize(
+    "broken",
+    [LINE.replace("loss(1)", "los(1)"), LINE.replace("loss(1)", "1/0"), "title: [", LINE + "text: It is {{ 1/0 }}."],
+)
 def test_a_broken_edit_is_shown_to_the_teacher_and_the_last_good_spec_serves(service, broken):
     exercise, student = service.add(LINE), service.student()
     service.write(exercise, broken)

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from grader.cli.root import app, refusing, say
-from grader.messages import _
+from grader.messages import Message, _
 from grader.messages.faults import UsageError
 from grader.messages.terminal import printable
 
@@ -37,16 +37,19 @@ def submit(
     from grader.web.client import NoReplyError, send_file
 
     with refusing():
-        origin, token = origin_of(server, bare=False), _token()
         with answers.open("rb") as file:
             data = file.read(TEXT_BYTES + 1)
+        origin, token = origin_of(server, bare=False), _token()
+        if token is None:
+            unset = _("Set GRADER_TOKEN to the token, or the sign-in link, that your teacher gave you.")
+            raise UsageError(_worded(unset, data))
     name = "/".join(answers.absolute().parts[1:][-2:])  # its folder may be what names the exercise
     try:
         reply = send_file(origin, token, name, data, exercise=exercise)
         if again and reply.accepted and reply.body["repeated"]:
             reply = send_file(origin, token, name, data, exercise=exercise, after=reply.body["number"])
     except NoReplyError as error:
-        say(error.message)
+        say(_worded(error.message, data))
         raise typer.Exit(1) from error
     if not reply.accepted:
         faults = (f"{question}: {reason}" for question, reason in reply.body["answers"].items())
@@ -56,12 +59,17 @@ def submit(
     _print(reply.body, format)
 
 
-def _token() -> str:
+def _token() -> str | None:
     """The whole sign-in link will do, and so will the quotes that Windows leaves on a variable."""
     token = os.environ.get("GRADER_TOKEN", "").strip().strip("\"'").rpartition("token=")[2]
-    if not (token and token.isascii() and token.isprintable()):
-        raise UsageError(str(_("Set GRADER_TOKEN to the token, or the sign-in link, that your teacher gave you.")))
-    return token
+    return token if token and token.isascii() and token.isprintable() else None
+
+
+def _worded(message: Message, answers: bytes) -> str:
+    """With no reply to give the exercise's language, a file that began as a blank one still does."""
+    from grader.submissions.blank import carried_in
+
+    return message.text(carried_in(answers.decode(errors="replace")).language)
 
 
 def _print(accepted: dict[str, Any], format: Format) -> None:

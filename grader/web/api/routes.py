@@ -25,7 +25,7 @@ from grader.web.models import Person
 from grader.web.progress import all_progress, progress_of
 from grader.web.refusal import RefusedError, bad_token, verbatim
 from grader.web.rendering import page, refusal_reply
-from grader.web.served import Served, for_reports, open_to_students
+from grader.web.served import Served, copies, open_to_students
 from grader.web.uploads import read_upload
 
 
@@ -124,7 +124,7 @@ def submit_file(request: Caller, file: File[UploadedFile], given: Form[schemas.N
 @teachers.get("/results", response={200: schemas.Results, **_REFUSED})
 def class_results(request: Caller) -> HttpResponse:
     """Every student's result for every exercise, as `grader grade --format json` gives them."""
-    lines = json_lines(class_outcome(for_reports()), timezone.now(), "hints")
+    lines = json_lines(class_outcome(copies()), timezone.now(), "hints")
     return HttpResponse("".join(lines), content_type="application/json")
 
 

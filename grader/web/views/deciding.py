@@ -38,14 +38,14 @@ def still_submitting(served: Served) -> list[str]:
 def decide(request: HttpRequest, teacher: Person, exercise: str, student: int | None = None) -> HttpResponse:
     served, person = any_exercise(exercise), None if student is None else student_numbered(student)
     form = _Form(request)
-    section, summary = _for_one(form, person.handle) if person else _for_all(form)
+    own = _for_one(form, person.handle) if person else None
+    (section, summary), whose = own or _for_all(form), person if own else None
     try:
         if form["kind"] == "undo":
             decision_log.undo(served.id, int(form["decision"][:18]) if form["decision"].isdecimal() else 0)
         else:
             _check(served, section, person, anyway=bool(form["anyway"]))
-            whose = person.handle if person and "accepted" not in section else ""
-            decision_log.decide(served.problem.exercise, section, summary, whose)
+            decision_log.decide(served.problem.exercise, section, summary, whose.handle if whose else "")
     except SpecError as error:
         raise teachers_slip(*(f"Not recorded: {finding.message}" for finding in error.findings)) from error
     notices = [summary]
@@ -67,7 +67,7 @@ class _Form:
         return {name: self[name] for name in names}
 
 
-def _for_one(form: _Form, student: str) -> tuple[Section, str]:
+def _for_one(form: _Form, student: str) -> tuple[Section, str] | None:
     """The decision as the decisions' file would hold it, and in words."""
     match form["kind"]:
         case "mark":
@@ -83,7 +83,7 @@ def _for_one(form: _Form, student: str) -> tuple[Section, str]:
             return {"chosen": {student: form["receipt"]}}, f"For {student}, the attempt {form['receipt']} counts."
         case "confirm":
             return {"confirmed": [student]}, f"The score of {student} is confirmed."
-    return _for_all(form)
+    return None
 
 
 def _for_all(form: _Form) -> tuple[Section, str]:

@@ -15,7 +15,7 @@ from grader.web.class_marks import class_outcome, class_rows
 from grader.web.guards import policy
 from grader.web.models import Exercise, Person
 from grader.web.rendering import download, page
-from grader.web.served import Served, for_reports, in_service
+from grader.web.served import Served, copies, in_service
 from grader.web.upkeep import upkeep
 from grader.web.watching import watcher
 
@@ -58,7 +58,7 @@ def _named(filed: Decisions) -> set[str]:
 
 @only("GET", teacher=True)
 def report(request: HttpRequest, teacher: Person, exercise: str | None = None) -> HttpResponse:
-    html = class_report_page(class_outcome(for_reports(exercise and any_exercise(exercise).id)))
+    html = class_report_page(class_outcome(copies(exercise and any_exercise(exercise).id)))
     # The page is the one that `grade --out` writes, with its styles inside it. It gets no script at all.
     return HttpResponse(html, headers={"Content-Security-Policy": policy("'unsafe-inline'", "'none'")})
 

@@ -75,6 +75,7 @@ def work(request: HttpRequest, teacher: Person, exercise: str, student: int, num
         spec=served.spec,
         student=person,
         attempts=list(zip(attempts, results, strict=True)),
+        following=next((other for other in accounts.students() if other.handle > person.handle), None),
         number=number,
         counted=counted,
         progress=progress_of(served, person, timezone.now(), attempts),
@@ -88,7 +89,7 @@ def work(request: HttpRequest, teacher: Person, exercise: str, student: int, num
 def solution(request: HttpRequest, teacher: Person, exercise: str) -> HttpResponse:
     served, student = _trial(request, exercise)
     with with_faults_shown(), served.solution(student.handle) as solved:
-        worked = worked_solution(solved)
+        worked = statement(solved) + worked_solution(solved)
     return page(request, "key.html", teacher, served=served, spec=served.spec, student=student, worked=worked)
 
 

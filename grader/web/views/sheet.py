@@ -48,7 +48,8 @@ def echoes(served: Served, student: str, answers: intake.Answers) -> dict[str, E
 def _echo(reading: Reading | Unreadable, language: Language) -> Echo:
     if isinstance(reading, Unreadable):
         return Echo(reading.reason.text(language), readable=False)
-    return Echo(_("Read as: {reading}", reading=reading.shown).text(language), readable=True)
+    shown = (_("Yes") if reading.value else _("No")) if isinstance(reading.value, bool) else reading.shown
+    return Echo(_("Read as: {reading}", reading=shown).text(language), readable=True)
 
 
 def live_reading(request: HttpRequest, served: Served, student: str) -> HttpResponse:
