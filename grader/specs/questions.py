@@ -143,8 +143,6 @@ class Question(Section):
     def value_slips(self) -> Iterator[Slip]:
         if not self.manual and self.ask is None:
             yield _NO_ASK
-        if self.manual and not self.prompt:
-            yield Slip(("manual",), "a manual question needs a `prompt`, since there is no `ask` to write one from.")
         for kind, keys in _RULED_OUT.items():
             for key in keys:
                 if getattr(self, kind) and getattr(self, key):

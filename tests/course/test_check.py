@@ -11,6 +11,9 @@ from tests.solving import THREE_POINTS, spec_text
 ROOT = Path(__file__).parents[2]
 SCALED = THREE_POINTS | {"let": {"mu": "mean(x)"}, "model": "theta*(x - mu)"}
 
+STANDARDISED = THREE_POINTS | {"let": {"mu": "mean(x)", "sd": "max(x)"}, "model": "theta*(x - mu)/sd"}
+FITTED = THREE_POINTS | {"let": {"p": "fit()"}}
+
 
 @pytest.fixture
 def checked(tmp_path):
@@ -40,8 +43,15 @@ def formula(ask, **ranges):
         ("mistake-passes", {"ask": "100.5", "mistakes": [{"id": "m", "ask": "100.6"}]}, {}, "sigfigs: 4"),
         ("mistakes-collide", "loss(1.5)", THREE_POINTS, "`used-mean`, `absolute-error` and `square-of-sum`"),
         ("zero-passes", {"ask": "1e-6", "tolerance": {"decimals": 3}}, {}, "sigfigs"),
+        ("follows-data", "predict(1, x=[4, 9])", STANDARDISED, "`mu=mu, sd=sd`"),
+        ("follows-data", "at(loss(p), x=[4, 9], y=[1, 2])", FITTED, "`p=p`"),
+        ("expect-differs", {"ask": "0.3334", "expect": "1/3"}, {}, "the key is 0.3334"),
+        ("expect-differs", {"ask": "1264.5", "expect": "1300"}, {}, "`too-few-digits`"),
+        ("no-key", formula("t") | {"mistakes": [{"id": "m", "ask": "t/0"}]}, {}, "never found"),
         ("follows-data", "predict(1, x=[4, 9])", SCALED, "`mu=mu`"),
-        ("range-needed", formula("max(0, t - 8)"), {}, "kink between `t` = 5 and 10.5"),
+        ("range-needed", formula("max(0, t - 8)"), {}, "kink on the way to `t` = 8.5"),
+        ("range-needed", formula("abs(t + 8)", t=[-2, 2]), {}, "`t` = -17.5"),
+        ("range-needed", formula("ln(t - 8)", t=[0, 1]), {}, "seldom real"),
         ("range-needed", formula("ln(t - 8)"), {}, "seldom real"),
     ],
 )
@@ -57,6 +67,13 @@ def test_each_code_comes_with_a_way_out(checked, code, question, spec, said):
         ("predict(1.5, x=[4, 9], mu=mu)", SCALED),
         ("at(mu, x=[4, 9])", SCALED),
         ("best(1, 1.5)", THREE_POINTS),
+        ("predict(p, x=4)", FITTED),
+        ("at(p, y=[1, 5, 9])", FITTED),
+        ("predict(2, x=4)", THREE_POINTS | {"penalty": {"l2": "mean(x)", "on": ["theta"]}}),
+        ({"ask": "ln(4)", "expect": "2 ln(2)"}, {}),
+        ({"ask": "ln(sigmoid(1))", "expect": "ln(0.731)"}, {}),
+        ({"manual": True}, {}),
+        (formula("abs(t)", t=[1, 5]), {}),
         ("fit()", THREE_POINTS),
         (formula("abs(t - 1)"), {}),
         (formula("max(0, t - 8)", t=[0, 16]), {}),
@@ -64,6 +81,13 @@ def test_each_code_comes_with_a_way_out(checked, code, question, spec, said):
 )
 def test_a_sound_question_has_no_findings(checked, question, spec):
     assert checked(question, **spec).findings == ()
+
+
+def test_a_manual_question_needs_no_prompt(tmp_path):
+    (tmp_path / "ex.yaml").write_text(spec_text({"why": {"manual": True}}, text="Say why."), "utf-8")
+    done = CliRunner().invoke(app, ["handout", str(tmp_path / "ex.yaml"), "--out", str(tmp_path / "out")])
+    assert done.exit_code == 0
+    assert "Answer this part" in next((tmp_path / "out").rglob("*.html")).read_text("utf-8")
 
 
 def test_draws_are_counted(checked):

@@ -90,7 +90,6 @@ def test_a_list_is_one_expression(load):
         (question("ask: 1", "points: -1"), 5, "0 or more"),
         (question("ask: 1", "points: 0"), 2, "worth anything"),
         (question("ask: 1", "prompt: Why?", "manual: true"), 4, "does not go with `manual`"),
-        (question("manual: true"), 4, "`prompt`"),
         (question("ask: t", "variables:", "  t: [3, 1]"), 6, "lower first"),
         (question("ask: 'B'", "choices: {A: up, B: down}"), 4, "\"'B'\""),
         (question("ask: \"'A'\"", "choices: {A: up, a: down}"), 5, "read alike"),

@@ -8,9 +8,11 @@ from gmpy2 import mpq
 from grader.expressions import values
 from grader.expressions.answers import Reading, Unreadable
 from grader.expressions.display import decimal_text
+from grader.expressions.numbers import ZERO
 from grader.expressions.reading import read_answer
+from grader.expressions.tree import Number, walk
 from grader.marking.question import KeyedQuestion, Target
-from grader.marking.targets import NumberTarget, squeezed, typed_literals
+from grader.marking.targets import NEARLY, NumberTarget, squeezed, typed_literals
 from grader.messages.faults import Finding
 
 # A book's last digits past these come from its own binary floats.
@@ -27,24 +29,30 @@ def expect_findings(asked: KeyedQuestion) -> Iterator[Finding]:
         yield problem.finding(question.id, f"`expect` cannot be read. {reason}", "invalid", at=("expect",))
     elif not _prints(reading, asked.target):
         causes = [diagnosis.id for diagnosis, value in asked.mistaken if _prints(reading, value)]
-        if not causes and isinstance(asked.target, NumberTarget):
-            causes = (
-                ["truncated"]
-                if _is_cut(reading, asked.target)
-                else ["rounded-early"]
-                if asked.target.is_near(reading)
-                else []
-            )
+        causes = causes or _roundings(reading, asked.target)
         key = "another formula" if question.variables else decimal_text(asked.key.value, 10)
         why = f" That is what `{'` or `'.join(causes)}` gives." if causes else ""
         message = f"`expect` is {question.expect}, but the key is {key}.{why} Mend the spec, or else the book is wrong."
         yield problem.finding(question.id, message, "expect-differs", at=("expect",))
 
 
+def _roundings(reading: Reading, target: Target) -> list[str]:
+    if not isinstance(target, NumberTarget) or squeezed(reading.value) != target.shape:
+        return []
+    entries = list(zip(values.entries(reading.value), _units(reading), target.keys, strict=True))
+    if all(unit and printed == int(key / unit) * unit for printed, unit, key in entries):
+        return ["truncated"]
+    if target.share(reading) < 1 and target.has_too_few_digits(reading):
+        return ["too-few-digits"]
+    return ["rounded-early"] if all(abs(printed - key) <= NEARLY * abs(key) for printed, _, key in entries) else []
+
+
 def _units(reading: Reading) -> list[mpq | None]:
-    """The worth of each entry's last digit, or None where it is arithmetic."""
+    """The worth of each entry's last digit: 0 for an exact form such as 1/12, and None for arithmetic on decimals."""
     literals, count = list(typed_literals(reading.tree)), len(values.entries(reading.value))
-    return [literal.unit if literal else None for literal in literals] if len(literals) == count else [None] * count
+    rounded = reading.tree is None or any(isinstance(node, Number) and node.decimal for node in walk(reading.tree))
+    worked = None if rounded else ZERO
+    return [literal.unit if literal else worked for literal in literals] if len(literals) == count else [worked] * count
 
 
 def _prints(reading: Reading, target: Target) -> bool:
@@ -55,11 +63,4 @@ def _prints(reading: Reading, target: Target) -> bool:
         for printed, unit, key, limit in zip(
             values.entries(reading.value), _units(reading), target.keys, target.limits, strict=True
         )
-    )
-
-
-def _is_cut(reading: Reading, target: NumberTarget) -> bool:
-    return squeezed(reading.value) == target.shape and all(
-        unit and printed == int(key / unit) * unit
-        for printed, unit, key in zip(values.entries(reading.value), _units(reading), target.keys, strict=True)
     )

@@ -7,44 +7,51 @@ from gmpy2 import mpq
 
 from grader.expressions import values
 from grader.expressions.derivatives import seeded
+from grader.expressions.display import decimal_text
 from grader.expressions.errors import EvaluationError, NotRealError
 from grader.expressions.scope import Scope
 from grader.expressions.values import Seed
 from grader.messages.faults import Finding
 from grader.solver import Solution
 from grader.solver.layout import question_entry
-from grader.solver.samples import Place
+from grader.solver.samples import DEFAULT_RANGE, Place
 from grader.specs import Question
 
-_FAR = [sign * mpq(size) for size in ("5.5", "7.5", "10.5", "20.5", "100.5", "1000.5", "1000000.5") for sign in (1, -1)]
+_FURTHER = [mpq(distance) for distance in ("0.5", "1.5", "2.5", "3.5", "5.5", "15.5", "95.5", "995.5", "999995.5")]
 
 
 def range_findings(solution: Solution, question: Question) -> Iterator[Finding]:
-    """A range that the teacher wrote is taken as meant."""
-    unranged = [name for name, given in (question.variables or {}).items() if given is None]
     try:
         places = [sample.place for sample in solution.samples(question.id).first()]
-        cause = next(filter(None, (_kink(solution, question, places, name) for name in unranged)), None)
+        cause = _kink(solution, question, places)
     except NotRealError:
-        cause = f"is seldom real for `{unranged[0]}` in [-5, 5]" if unranged else None
+        cause = "is seldom real where it is compared"
     except EvaluationError:
         return
     if cause:
-        message = f"the formula of question `{question.id}` {cause}. Give it a range under `variables`, as [low, high]."
+        message = f"the formula of question `{question.id}` {cause}. Give a range that covers it under `variables`."
         yield solution.problem.finding(question.id, message, "range-needed", at=("variables",), level="warning")
 
 
-def _kink(solution: Solution, question: Question, places: list[Place], name: str) -> str | None:
+def _kink(solution: Solution, question: Question, places: list[Place]) -> str | None:
     """A comparison that goes one way at every sample, and the other way further out."""
     near = list(zip(*(_branches(solution, question, place) for place in places), strict=False))
-    for far in _FAR if near else ():
-        with suppress(EvaluationError):
-            outcomes = _branches(solution, question, {**places[0], name: far})
-            if any(set(seen) == {-outcome} for seen, outcome in zip(near, outcomes, strict=False) if outcome):
-                return (
-                    f"has a kink between `{name}` = {5 if far > 0 else -5} and {float(far):g}, where it is not compared"
-                )
+    for name, given in (question.variables or {}).items() if near else ():
+        for far in _beyond(*(given or DEFAULT_RANGE)):
+            with suppress(EvaluationError):
+                outcomes = _branches(solution, question, {**places[0], name: far})
+                if any(set(seen) == {-outcome} for seen, outcome in zip(near, outcomes, strict=False) if outcome):
+                    return f"has a kink on the way to `{name}` = {decimal_text(far, 8)}, past where it is compared"
     return None
+
+
+def _beyond(low: mpq, high: mpq) -> Iterator[mpq]:
+    """Points away from zero only: a range that keeps to one sign does so on purpose."""
+    for distance in _FURTHER:
+        if high > 0:
+            yield high + distance
+        if low < 0:
+            yield low - distance
 
 
 def _branches(solution: Solution, question: Question, place: Place) -> list[mpq]:

@@ -12,7 +12,8 @@ from grader.course.check.statistics import statistic_findings
 from grader.course.draws import draw_given, draw_variant
 from grader.course.loading import load_each
 from grader.expressions.errors import EvaluationError
-from grader.marking.question import KeyedQuestion
+from grader.marking.formulas import FormulaTarget
+from grader.marking.question import KeyedQuestion, Target
 from grader.messages.faults import Finding, SpecError
 from grader.solver import Problem, Solution
 
@@ -115,9 +116,17 @@ def _unshowable(solution: Solution) -> Iterator[Finding]:
                 yield solution.problem.exercise.finding(path, f"`{written.text.strip()}` cannot be shown. {error}")
 
 
+def _has_samples(target: Target) -> bool:
+    """A formula's values are found only when they are needed, so its faults may not have shown yet."""
+    try:
+        return not isinstance(target, FormulaTarget) or bool(target.samples.first())
+    except EvaluationError:
+        return False
+
+
 def _valueless_mistakes(asked: KeyedQuestion) -> Iterator[Finding]:
-    problem, solved = asked.solution.problem, {diagnosis.id for diagnosis, _ in asked.mistaken}
+    problem = asked.solution.problem
     for position, own in enumerate(asked.question.mistakes):
-        if own.id not in solved:
+        if not any(diagnosis.id == own.id and _has_samples(value) for diagnosis, value in asked.mistaken):
             message = f"the mistake `{own.id}` has no value of the key's type, so it is never found. Mend its `ask`."
             yield problem.finding(asked.question.id, message, "no-key", at=("mistakes", position, "ask"))

@@ -8,21 +8,32 @@ from grader.messages.faults import Finding
 from grader.solver import Problem
 from grader.solver.functions import OWN_KEYWORDS
 from grader.solver.layout import FORMULA, MODEL, SETTINGS
+from grader.specs.validation import listed
 
 _STATISTICS = ("mean", "sum", "var", "std", "min", "max", "norm", "corr")
+_TRAININGS = ("fit", "descend")
+_OF_MODEL_ALONE = ("predict", "residuals")
 
 
 def statistic_findings(problem: Problem) -> Iterator[Finding]:
     for path, written in problem.written:
         question = problem.exercise.spec.questions[int(path[1])].id if path[0] == "questions" else None
         for call in walk(problem.bound(written)):
-            if isinstance(call, Call) and (found := next(_recomputed(problem, call), None)):
-                name, statistic = found
-                fix = (
-                    f"To keep it, add `{name}={name}`." if name else "To keep it, name it under `let`, and add `mu=mu`."
-                )
-                message = f"`{to_text(statistic)}` is computed again on the data that `{call.function}` is given. {fix}"
+            if isinstance(call, Call) and (found := list(_recomputed(problem, call))):
+                message = _message(call, found)
                 yield problem.exercise.finding(path, message, code="follows-data", question=question, level="warning")
+
+
+def _message(call: Call, found: list[tuple[str | None, Call]]) -> str:
+    statistics = list(dict.fromkeys(to_text(statistic) for _, statistic in found))
+    verb, it = ("is", "it") if len(statistics) == 1 else ("are", "them")
+    if all(name for name, _ in found):
+        fix = f"add `{', '.join(dict.fromkeys(f'{name}={name}' for name, _ in found))}`"
+    else:
+        fix = "give each a name under `let`, and hold it, as in `mu=mu`"
+    return (
+        f"{listed(statistics)} {verb} computed again on the data that `{call.function}` is given. To keep {it}, {fix}."
+    )
 
 
 def _recomputed(problem: Problem, call: Call) -> Iterator[tuple[str | None, Call]]:
@@ -33,7 +44,8 @@ def _recomputed(problem: Problem, call: Call) -> Iterator[tuple[str | None, Call
         return
     # What `at` is asked for itself, or the loss formula, is meant to be computed again.
     meant = {FORMULA, *(node.name for node in call.arguments[:1] if isinstance(node, Name) and call.function == "at")}
-    roots = call.arguments if call.function == "at" else tuple(map(Name, (MODEL, FORMULA, *SETTINGS.values())))
+    parts = (MODEL,) if call.function in _OF_MODEL_ALONE else (MODEL, FORMULA, *SETTINGS.values())
+    roots = call.arguments if call.function == "at" else tuple(map(Name, parts))
     for name in dict.fromkeys(node.name for node in problem.reach(Vector(roots), held) if isinstance(node, Name)):
         if name in held or name not in problem.definitions:
             continue
@@ -45,6 +57,11 @@ def _recomputed(problem: Problem, call: Call) -> Iterator[tuple[str | None, Call
 
 
 def _is_statistic(problem: Problem, node: Node, replaced: Collection[str], held: Collection[str]) -> bool:
+    if isinstance(node, Call) and node.function in _TRAININGS:
+        own = {key for key, _ in node.keywords}
+        return "data" not in own and any(
+            name in replaced for name in {*problem.layout.inputs, problem.layout.target} - own
+        )
     if not (isinstance(node, Call) and node.function in _STATISTICS):
         return False
     if node.function in ("min", "max") and len(node.arguments) > 1:

@@ -43,12 +43,13 @@ _OF_COLUMNS: dict[tuple[str, int], Callable[..., Message]] = {
 def written_prompt(solution: Solution, question: Question) -> list[Message]:
     """The question, and then a sentence on each symbol or setting in it that the problem has not explained."""
     writer = _Writer(solution, question)
-    return [writer.sentence() or _("Answer this part of the problem above."), *dict.fromkeys(writer.notes)]
+    sentence = writer.sentence() if question.ask else None
+    return [sentence or _("Answer this part of the problem above."), *dict.fromkeys(writer.notes)]
 
 
 def needs_prompt(solution: Solution, question: Question) -> bool:
     """Whether nothing can be said of a question without giving its answer away."""
-    return not question.prompt and _Writer(solution, question).sentence() is None
+    return bool(question.ask) and not question.prompt and _Writer(solution, question).sentence() is None
 
 
 def has_position(tree: Node) -> bool:
