@@ -137,12 +137,12 @@ class Grammar(ABC):
         return self.raised(base) if self.accept("^") else base
 
     def raised(self, base: Node) -> Node:
-        """The power of this base. `x^2y` is x²y to everyone, but `e^-wx` and `e^2x` are not."""
-        first = self.ahead
+        """The power of this base. `x^2y` and `x^-1y` are products to everyone, but `e^-wx` and `e^2x` are not."""
+        start, first = self.position, self.ahead
         exponent = self.expression(SIGN)
         following, of_e = self.ahead, base in _E
         name_follows = following.kind == "name" and following.node not in _E
-        if first.kind == "-":
+        if first.kind == "-" and (of_e or self.tokens[start + 1].kind != "number"):
             unclear = (name_follows and of_e) if following.spaced else (name_follows or following.kind == "(")
         else:
             unclear = of_e and first.kind != "(" and name_follows and not following.spaced

@@ -172,7 +172,7 @@ def test_variables_are_not_mistaken_for_other_names():
         (NUMBER, "2.5×10-3", "2.5*10^-3"),
         (NUMBER, "2.5e - 3", "2.5e-3"),
         (NUMBER, "100/3%", "could be"),
-        (NUMBER, "3/8 (0.38)", "could be"),
+        (NUMBER, "3/8 (0.42)", "not equal"),
         (NUMBER, "0·375", "0.375"),
         (NUMBER, "0.(3)", "recurring"),
         (NUMBER, "2^3 100", "Nothing joins"),

@@ -1,6 +1,7 @@
 """What a student typed, taken in one way or refused with the reason.
 
-An answer passes through `spelling`, `labels`, `lexer`, `punctuation`, `dialect` and `chains`, in that order.
+`answer` reads the plainest numbers itself. `mathematics` passes the rest through `spelling`, `labels`, `lexer`,
+`punctuation`, `dialect` and `chains`, in that order.
 """
 
 from grader.expressions.reading.answer import read_answer

@@ -7,7 +7,7 @@ from gmpy2 import mpq
 from grader.expressions.answers import DecimalMark
 from grader.expressions.characters import plain_signs
 from grader.expressions.errors import ParseError
-from grader.expressions.literals import DECIMAL, literal, numeral
+from grader.expressions.literals import DECIMAL, literal
 
 _PLAIN = re.compile(rf"([-+]?)({DECIMAL})")
 _SPELT = re.compile(r"([-+]?) ?(\.?[0-9](?:[0-9.,' ]*[0-9.])?(?:[eE][-+]?[0-9]+)?) ?(?:(%)|/ ?(0*[1-9][0-9]*))?")
@@ -24,6 +24,8 @@ def read_number(text: str, decimal_mark: DecimalMark | None = None) -> mpq | Non
         return -value if plain[1] == "-" else value
     if not (spelt := _SPELT.fullmatch(" ".join(plain_signs(text).split()))):
         return None
+    from grader.expressions.reading.numerals import numeral
+
     sign, digits, percent, denominator = spelt.groups("")
     try:
         value = numeral(digits + percent, decimal_mark).value / literal(denominator or "1").value

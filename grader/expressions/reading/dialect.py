@@ -7,6 +7,7 @@ from grader.expressions.bars import OPENING_BAR
 from grader.expressions.characters import OPEN
 from grader.expressions.errors import ParseError
 from grader.expressions.grammar import Grammar, ambiguous, product, shown
+from grader.expressions.literals import literal
 from grader.expressions.ranks import SIGN
 from grader.expressions.reading.lexer import student_tokens
 from grader.expressions.reading.punctuation import punctuated
@@ -14,10 +15,11 @@ from grader.expressions.reading.shapes import check_shapes, signed_number, trans
 from grader.expressions.reading.spelling import quoted
 from grader.expressions.reading.vocabulary import FUNCTIONS, Vocabulary, vocabulary
 from grader.expressions.tokens import Token
-from grader.expressions.tree import Call, Chain, Constant, Node, Number, Power, Unary
+from grader.expressions.tree import Call, Chain, Constant, Node, Number, Power, Unary, walk
 from grader.messages import _
 
 _NAMED_BASES = {"2": "log2", "10": "log10", "e": "ln"}
+_OF_RECIPROCAL = {"asec": "acos", "acsc": "asin", "acot": "atan", "asech": "acosh", "acsch": "asinh", "acoth": "atanh"}
 
 
 def names_of(form: AnswerForm) -> Vocabulary:
@@ -47,8 +49,8 @@ class _StudentDialect(Grammar):
             if "a" + name not in FUNCTIONS:
                 raise ambiguous(f"1/{name}(…)", f"{name}⁻¹(…)")
             name, power = "a" + name, None
-        arguments = self.items(self.expression, ")") if self.accept("(") else (self.bare_argument(name),)
-        call = _call(name, arguments if base is None else (*arguments, base))
+        arguments = self.items(self.expression, ")") if self.accept("(") else (self.bare_argument(name, base),)
+        call = _call(name, arguments, base)
         return call if power is None else Power(call, power)
 
     def log_base(self) -> Node:
@@ -87,7 +89,7 @@ class _StudentDialect(Grammar):
             raise ambiguous(Call("sqrt", (product(under, factor),)), product(Call("sqrt", (under,)), factor))
         return Call("sqrt", (under,))
 
-    def bare_argument(self, name: str) -> Node:
+    def bare_argument(self, name: str, base: Node | None) -> Node:
         """The `2x` of `sin 2x`: a product of numbers and names, which a sign or another function ends."""
         first = self.ahead
         if first.kind not in ("number", "name", "function", "[", OPENING_BAR, "-"):
@@ -99,14 +101,14 @@ class _StudentDialect(Grammar):
             set_apart = self.ahead.spaced and (not first.spaced or self.ahead.node == Constant("e"))
             if set_apart or self.ahead.kind == "(":
                 factor = self.expression(SIGN)
-                inside = Call(name, (product(*factors, factor),))
-                raise ambiguous(inside, product(Call(name, (product(*factors),)), factor))
+                inside = _call(name, (product(*factors, factor),), base)
+                raise ambiguous(inside, product(_call(name, (product(*factors),), base), factor))
             factors.append(self.expression(SIGN))
         argument, after_sign = product(*factors), self.tokens[self.position + 1]
-        divisor = after_sign.node if after_sign.kind == "number" else None
-        if first.spaced and self.ahead.kind == "/" and not self.ahead.spaced and divisor:
-            inside = Call(name, (Chain(argument, (("/", divisor),)),))
-            raise ambiguous(inside, Chain(Call(name, (argument,)), (("/", divisor),)))
+        divisor = after_sign.node if self.ahead.kind == "/" and not self.ahead.spaced else None
+        if isinstance(divisor, Number) and _may_be_fraction(argument, divisor, spaced=first.spaced):
+            inside = _call(name, (Chain(argument, (("/", divisor),)),), base)
+            raise ambiguous(inside, Chain(_call(name, (argument,), base), (("/", divisor),)))
         return argument
 
     def suffixed(self, operand: Node) -> Node:
@@ -145,7 +147,16 @@ class _StudentDialect(Grammar):
         return super().unexpected(token._replace(text=quoted(token.text)) if token.text else token)
 
 
-def _call(name: str, arguments: tuple[Node, ...]) -> Call:
+def _may_be_fraction(top: Node, bottom: Number, *, spaced: bool) -> bool:
+    """`ln3/2` and `ln 0.8/2` are halves to everyone. `log₂3/5`, `ln 3/2` and `sinπ/6` are often one call."""
+    if not isinstance(top, Number):
+        return spaced or Constant("pi") in walk(top)
+    whole = not (top.decimal or bottom.decimal)
+    return whole and (top.value < bottom.value or (spaced and top.value != bottom.value))
+
+
+def _call(name: str, arguments: tuple[Node, ...], base: Node | None) -> Call:
+    arguments = arguments if base is None else (*arguments, base)
     if name in ("min", "max"):
         if len(arguments) == 1 and isinstance(arguments[0], Number):
             raise ParseError(_('"{name}" needs two values or more, as in {name}(1, 2).', name=name))
@@ -156,4 +167,6 @@ def _call(name: str, arguments: tuple[Node, ...]) -> Call:
             return Call(_NAMED_BASES[spelt], arguments[:1])
     elif len(arguments) > 1:
         raise ParseError(_('"{name}" takes one value, as in {name}(2.5).', name=name))
+    if name in _OF_RECIPROCAL:
+        return Call(_OF_RECIPROCAL[name], (Chain(literal("1"), (("/", arguments[0]),)),))
     return Call(name, arguments)

@@ -9,8 +9,8 @@ from grader.expressions.names import ACCENTS, GREEK
 from grader.expressions.reading.vocabulary import FUNCTIONS
 from grader.messages import _
 
-# Stand for `&` and `\\` until the environment around them says what they part. No typed text still has them.
-_CELL, _ROW = "\x01", "\x02"
+# Stand for `&`, `\\` and `\over` until the group around them says what they part. No typed text still has them.
+_CELL, _ROW, _OVER = "\x01", "\x02", "\x03"
 
 _PIECE = re.compile(r"\\(?:begin|end)\s*\{[a-zA-Z*]+\}|\\[a-zA-Z]+|\\?.", re.DOTALL)
 _MATRICES = {"matrix", "pmatrix", "bmatrix", "Bmatrix", "smallmatrix", "array"}
@@ -18,14 +18,14 @@ _LINES = {"equation", "align", "aligned", "gather", "gathered", "split", "cases"
 _FRACTIONS = {"frac", "dfrac", "tfrac", "cfrac", "nicefrac", "sfrac"}
 _ACCENTS = ACCENTS | {"widehat": ACCENTS["hat"], "overline": ACCENTS["bar"], "widetilde": ACCENTS["tilde"]}
 _STYLE = re.compile(
-    r"text(?:rm|bf|it|normal|tt)?|math(?:rm|bf|it|sf|cal|tt|bb)|operatorname|boxed|[fm]box|bm|boldsymbol|vec"
+    r"text(?:rm|bf|it|normal|tt)?|math(?:rm|bf|it|sf|cal|tt|bb)|operatorname|mbox|bm|boldsymbol|vec|underline"
 )
 _SIGNS = {
     **{name: name for name in FUNCTIONS},
     **GREEK,
     **{"var" + name: GREEK[name] for name in ("epsilon", "theta", "phi", "rho")},
-    **dict.fromkeys([*",;: ()[]", "quad", "qquad", "thinspace"], " "),
-    **dict.fromkeys(["!", "left", "right", "displaystyle", "textstyle", "limits", "rm", "bf"], ""),
+    **dict.fromkeys([*",;:> ()[]", "quad", "qquad", "thinspace", "medspace", "thickspace", "enspace"], " "),
+    **dict.fromkeys(["!", "negthinspace", "left", "right", "displaystyle", "textstyle", "limits", "rm", "bf"], ""),
     **{size + side: "" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r")},
     **dict.fromkeys(["cdot", "times", "ast", "star"], "*"),
     **dict.fromkeys(["approx", "simeq", "sim", "cong", "doteq", "thickapprox"], "≈"),
@@ -36,7 +36,14 @@ _SIGNS = {
     **dict.fromkeys(["pm", "mp"], "±"),
     **dict.fromkeys(["langle", "lbrack"], "["),
     **dict.fromkeys(["rangle", "rbrack"], "]"),
+    **dict.fromkeys(["to", "rightarrow", "Rightarrow", "implies", "leftarrow", "gets"], "→"),
+    **dict.fromkeys(["\\", "cr"], _ROW),
+    **dict(zip(["lgroup", "rgroup", "lbrace", "rbrace", "cap", "cup", "neg", "sum", "prod"], "(){}∩∪¬∑∏", strict=True)),
     **{sign: sign for sign in "%{}_"},
+    "therefore": "∴",
+    "circ": "°",
+    "Pr": "P",
+    "over": _OVER,
     "div": "/",
     "infty": "∞",
     "partial": "∂",
@@ -46,13 +53,14 @@ _SIGNS = {
     "prime": "'",
     "lvert": "abs(",
     "rvert": ")",
-    "\\": _ROW,
 }
+_RECURRING = re.compile(r"(?<![0-9.,])([0-9]+)\.([0-9]*)\\(?:overline|bar|dot)\{([0-9]+)\}(?![0-9]|\\dot\{)")
 _REWRITES = [
     (re.compile(pattern, re.DOTALL), plain)
     for pattern, plain in [
         (r"(?<=[0-9]),\\!\s*(?=[0-9]{3})", "'"),
         (r"\\log_([2-9])([0-9][0-9.]*+)(?!\s*[\w({\\])", r"\\log_{\1}\2"),
+        (r"\\(?:(?:text)?color|hspace)\{[^{}]*\}", ""),
         (r"\\m(left|right)", r"\\\1"),
         (r"\\(?:left|right)\s*\.", ""),
         (r"\\left\s*(?:\||\\l?vert)", r"\\lvert "),
@@ -68,7 +76,18 @@ _REWRITES = [
 def from_latex(text: str) -> str:
     for pattern, plain in _REWRITES:
         text = pattern.sub(plain, text)
+    text = _RECURRING.sub(_as_fraction, text)
     return _Converter(text).until(None).replace(_CELL, "&").replace(_ROW, "\n")
+
+
+def _as_fraction(recurring: re.Match[str]) -> str:
+    whole, once, period = recurring.groups()
+    top = int(whole + once + period) - int(whole + once)
+    return _fraction(str(top), "9" * len(period) + "0" * len(once))
+
+
+def _fraction(top: str, bottom: str) -> str:
+    return _grouped("/".join(part if part.isdigit() else _grouped(part) for part in (top.strip(), bottom.strip())))
 
 
 def _unknown(command: str) -> ParseError:
@@ -99,7 +118,11 @@ class _Converter:
             if not self.waiting:
                 raise ParseError(_('A closing "{bracket}" is missing. Check the brackets.', bracket=closing))
             self.waiting.pop()
-        return "".join(plain)
+        top, over, bottom = "".join(plain).partition(_OVER)
+        if _OVER in bottom or (over and {_CELL, _ROW} & set(top + bottom)):
+            raise _unknown(r"\over")
+        label, equals, top = top.rpartition("=") if over else ("", "", top)
+        return label + equals + (_fraction(top, bottom) if over else top)
 
     def peek(self) -> str:
         """The next piece that is not a space. The spaces before it are dropped."""
@@ -131,8 +154,9 @@ class _Converter:
 
     def command(self, name: str) -> str:
         if name in _FRACTIONS:
-            top, bottom = self.argument().strip(), self.argument().strip()
-            return _grouped("/".join(part if part.isdigit() else _grouped(part) for part in (top, bottom)))
+            return _fraction(self.argument(), self.argument())
+        if name in ("boxed", "fbox"):
+            return f" {self.argument()} "
         if name == "sqrt":
             if self.peek() != "[":
                 return "√" + _grouped(self.argument())

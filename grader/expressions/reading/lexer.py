@@ -1,21 +1,23 @@
 """A student's plain spelling, cut into tokens. What its commas and spaces mean is settled later."""
 
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 
 from grader.expressions.characters import CLOSE, OPEN
 from grader.expressions.errors import ParseError
 from grader.expressions.grammar import ambiguous
 from grader.expressions.literals import literal
 from grader.expressions.reading.spelling import quoted
-from grader.expressions.reading.vocabulary import NAME_END, Vocabulary
+from grader.expressions.reading.vocabulary import NAME_END, TRIGONOMETRIC, Vocabulary
 from grader.expressions.tokens import Token
 from grader.messages import _
 
 _SPACE = re.compile(rf"[\s{NAME_END}]*")
-_DIGITS = re.compile(r"\.?[0-9](?:[0-9.]|'(?=[0-9]))*(?:[eE][-+]?[0-9]+| [eE][-+]?[0-9]+(?![\w.(]))?(?: ?%)?")
+_DIGITS = re.compile(r"\.?[0-9](?:[0-9.]|'(?=[0-9]))*(?:[eE][-+]?[0-9]+| [eE][-+]?[0-9]+(?![\w.(]))?(?: *%)?")
 _WORD = re.compile(r"[^\W\d][\w\u0300-\u036f]*")
-_TIMES = re.compile(r"(?<!(?<![0-9.,])0)[xX](?=\s*\.?[0-9])")
-_TRANSPOSE = re.compile(rf"\^\s*(?:[Tt⊤]|[({{{OPEN}]\s*[Tt⊤]\s*[)}}{CLOSE}])|\.?T(?!\w)|'")
+_TIMES = re.compile(r"(?<!(?<![0-9.,])0)[xX](?=\s*\.?[0-9])|(?<= )[xX](?= +[(√])")
+_TRANSPOSE = re.compile(rf"\^\s*(?:[Tt⊤]|[({{{OPEN}]\s*[Tt⊤]\s*[)}}{CLOSE}])|\.?T(?!\w)|['⊤]")
 _BASE = re.compile(rf"_([0-9]+(?:\.[0-9]+)?)|([0-9]+)(?=\s*[(\[{{{OPEN}]|\s+(?!l[no])[\w.√])")
 _BASE_OR_FACTOR = re.compile(r"(2|10)([^\W\d]\w*)")
 _NOT_FINITE = re.compile(r"nan|inf(?:inity)?|∞|无穷大?|undefined", re.IGNORECASE)
@@ -31,16 +33,30 @@ OPERAND_ENDS = frozenset({"digits", "name", ")", "transpose"})
 
 def student_tokens(text: str, names: Vocabulary) -> list[Token]:
     """Numbers are still `digits`, and every bracket is of the kind `(` or `)`."""
-    tokens: list[Token] = []
-    end = 0
+    return [token for token, _end in _tokens(text, names)]
+
+
+def known_start(text: str, names: Vocabulary) -> tuple[list[Token], int]:
+    """The tokens before the first word or sign that cannot be read, and where that starts."""
+    found: list[tuple[Token, int]] = []
+    with suppress(ParseError):
+        for token_and_end in _tokens(text, names):
+            found.append(token_and_end)
+    stop = _after_space(text, found[-1][1] if found else 0)
+    while 0 < stop < len(text) and text[stop - 1 : stop + 1].isalpha():
+        stop -= 1
+    return [token for token, end in found if end <= stop], stop
+
+
+def _tokens(text: str, names: Vocabulary) -> Iterator[tuple[Token, int]]:
+    previous, end = "", 0
     while (start := _after_space(text, end)) < len(text):
         gap = text[end:start].replace(NAME_END, "")
-        previous = tokens[-1].kind if tokens else ""
         token, end = _token(text, start, previous, names)
         if "\n" in gap and previous in OPERAND_ENDS and token.kind not in (")", ",", ";", "+", "*", "/"):
-            tokens.append(Token(";", ";"))
-        tokens.append(token._replace(spaced=True) if gap else token)
-    return tokens
+            yield Token(";", ";"), start
+        yield token._replace(spaced=True) if gap else token, end
+        previous = token.kind
 
 
 def _after_space(text: str, start: int) -> int:
@@ -51,7 +67,7 @@ def _after_space(text: str, start: int) -> int:
 def _token(text: str, start: int, previous: str, names: Vocabulary) -> tuple[Token, int]:
     if digits := _DIGITS.match(text, start):
         return Token("digits", digits[0].replace(" ", "")), digits.end()
-    if previous == ")" and not names.variables and (transpose := _TRANSPOSE.match(text, start)):
+    if previous == ")" and not {"T", "t"} & set(names.variables) and (transpose := _TRANSPOSE.match(text, start)):
         return Token("transpose", transpose[0]), transpose.end()
     sign = "**" if text.startswith("**", start) else text[start]
     if sign in _KINDS:
@@ -65,7 +81,7 @@ def _token(text: str, start: int, previous: str, names: Vocabulary) -> tuple[Tok
         return token, end
     if token.text == "log":
         return _logarithm(text, token, end)
-    if token.text in ("asin", "acos", "atan") and "a" in names.variables and text[start:end] == token.text:
+    if token.text[1:] in TRIGONOMETRIC and "a" in names.variables and text[start:end] == token.text:
         raise ambiguous(f"arc{token.text[1:]}(…)", f"a*{token.text[1:]}(…)")
     return token, end
 

@@ -14,8 +14,8 @@ from grader.expressions.characters import CLOSE, OPEN
 from grader.expressions.errors import ParseError
 from grader.expressions.grammar import ambiguous
 from grader.expressions.limits import MAX_BRACKETS, too_deep
-from grader.expressions.literals import numeral
 from grader.expressions.reading.lexer import OPERAND_ENDS
+from grader.expressions.reading.numerals import numeral
 from grader.expressions.reading.spelling import quoted
 from grader.expressions.tokens import Token
 from grader.messages import _
@@ -117,7 +117,7 @@ class _Punctuator:
     def comma_parts_base(self, left: str, right: str) -> bool:
         if left == "0" or self.form.decimal_mark == "comma":
             return False
-        if "." in left + right or (self.form.decimal_mark == "point" and len(right) < 3):
+        if "." in left + right or right == "10" or (self.form.decimal_mark == "point" and len(right) < 3):
             return True
         if len(right) < 3:
             raise ambiguous(f"log({left}.{right})", f"log_{right}({left})")
@@ -220,7 +220,8 @@ def _numbers_meet(items: _Items, at: int) -> bool:
     if not _operands_meet(items, at):
         return False
     right = items[at + 1] if items[at].kind in ("+", "-") else items[at]
-    return _is_list(right) or items[at - 1].kind == right.kind == "digits"
+    after_name = items[at - 1].kind == "name" and items[at].kind == "digits" and items[at - 2].kind != "_"  # [2x 2y]
+    return _is_list(right) or after_name or items[at - 1].kind == right.kind == "digits"
 
 
 def _is_list(item: _Item) -> bool:

@@ -9,42 +9,76 @@ from grader.expressions.reading.vocabulary import NAME_END
 
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1f]")
 _VULGAR = re.compile("((?<![\\w.,^])[0-9]+)?([¼-¾⅐-⅞])")
+_STACKED = re.compile("((?<![\\w.,^])[0-9]+)?(?<![\\w)](?<![0-9]))([⁰¹²³⁴-⁹]+[/⁄][₀-₉]+)")
 _LOWERED = re.compile("[₀-₉ₐ-ₜᵢ-ᵥⱼ]+")
 _WRAPPED = re.compile(r"""(\*\*|__|`{1,3}|"|')(.+)\1""", re.DOTALL)
 _ROUNDING = (
     r"(?:to )?[0-9]+ ?(?:d\.? ?p|s\.? ?f|sig\.? ?figs?|decimals?|decimal places?|significant (?:figures|digits))\.?"
 )
-_REWRITES = [
-    (re.compile(pattern, re.IGNORECASE), plain)
-    for pattern, plain in [
-        (r"(?<=[0-9])\{([,.])\}(?=[0-9])", r"\1"),
-        (r"^(?:[=-]>|[→⇒∴])", ""),
-        (r"^'(?=[-0-9])", ""),  # what keeps a fraction from becoming a date in a spreadsheet
-        (r"(?<=[0-9])。(?=[0-9])", "."),  # what a Chinese keyboard gives for the point
-        (r"(?<=[.,][0-9]{3})([0-9]{0,30})\.{3,6}(?![0-9.])", r"\1"),
-        (rf"\((?:approx\w*\.?|rounded|{_ROUNDING}|[保精][留确][^()]{{1,12}})\)|(?<= ){_ROUNDING}$|左右", ""),
-        (r"(?<![.\s])\s*+[.。;]\s*$|(?<=[^0-9]),$", ""),
-        (r"([./][0-9]+),$", r"\1"),
-        (r"(?<![a-z])(?:approx(?:imately|\.)?|about|around|roughly|circa|ca\.)(?![a-z])|~=|[~≃≅≒≐∼〜]", "≈"),
-        (r"大?[约約](?:等[于於]|[为為是])?", "≈"),
-        (r"(?<![a-z])(?:is|equals)(?![a-z])|[是为為]|等[于於]|:=|^答案?(?=\s*[-0-9(\[])", ":"),
-        (r"(?<=\S)\s*\(\s*([=≈][^()]+)\)\s*$", r" \1"),
-        (r"\b(?:np|numpy|math|torch)\.(?=[a-z])|\b(?:array|tensor|vector|matrix|float(?:32|64)?)(?=\()", ""),
-        (r"(?<![\w ])%(?=pi|e)", ""),
-        (r"""([\[,]\s*)(["'])([^"',]+)\2(?=\s*[\],])""", r"\1\3"),  # a list of strings
-        (r"根[号號]", "√"),
-        (r"[负負](?=[0-9])", "-"),
-        (r"[⟨〈](.*)[⟩〉]|(?<![^=\s])<([^<>]*,[^<>]*)>", r"[\1\2]"),
-        (r"_\{\s*(\w+)\s*\}", r"_\1" + NAME_END),
-    ]
-]
+_NUMBER = r"[0-9]+(?:[.,][0-9]+)?"
+_UNIT = r"(?:bits?|nats?|比特|奈特)"
+
+Rewrites = list[tuple[re.Pattern[str], str]]
 
 
-def plain_spelling(text: str) -> str:
+def _rewrites(*pairs: tuple[str, str]) -> Rewrites:
+    return [(re.compile(pattern, re.IGNORECASE), plain) for pattern, plain in pairs]
+
+
+_PROGRAM_OUTPUT = _rewrites(
+    (r",\s*(?:dtype|device|requires_grad|grad_fn)=[^,()]+(?=[,)])", ""),
+    (r"\b(?:np|numpy|math|torch)\.(?=[a-z])|\b(?:array|tensor|vector|matrix|(?:float|int)(?:32|64)?)(?=\()", ""),
+    (r"\b(?:Fraction|Rational)\((-?[0-9]+), ?([0-9]+)\)", r"(\1/\2)"),
+    (r"\bDecimal\('([^']+)'\)", r"(\1)"),
+    (r"(?<![\w ])%(?=pi|e)|(?<=pi)\(\)|(?<![0-9.])\.(?=[*/^'])", ""),
+    (r"""([\[,]\s*)(["'])([^"',]+)\2(?=\s*[\],])""", r"\1\3"),  # a list of strings
+    (r"(1\.0e[-+][0-9]+) \*\s+([-0-9.\s]+[0-9]\s+-?[0-9.]+)$", r"\1*[\2]"),  # MATLAB's common factor
+    (r"^'(?=[-0-9])", ""),  # what keeps a fraction from becoming a date in a spreadsheet
+)
+_DIGITS = _rewrites(
+    (r"(?<=[0-9])\{([,.])\}(?=[0-9])", r"\1"),
+    (r"(?<=[0-9])。(?=[0-9])", "."),  # what a Chinese keyboard gives for the point
+    (r"(?<=[.,][0-9]{3})([0-9]{0,30})\.{3,6}(?![0-9.])", r"\1"),
+    (r"(?<=[0-9])e\{([-+]?[0-9]+)\}", r"e\1"),
+    (r"(?<=[0-9])([.,][0-9]+)\.10(?=\^)", r"\1*10"),
+    (rf"百分之({_NUMBER})|(?<![0-9])({_NUMBER})\s*per ?cent\b", r"\1\2%"),
+    (r"(?<![0-9.])([0-9]+)分之([0-9]+)(?![0-9.])", rf"{OPEN}\2/\1{CLOSE}"),
+    (rf"(sin|cos|tan)(\s*[({{]?\s*)({_NUMBER})(?:\^\{{?)?°(?:(?<=\{{°)\}})?", rf"\1\2{OPEN}\3*pi/180{CLOSE}"),
+    (rf"∛({_NUMBER}|[a-z]\b|\([^()]*\))", rf"{OPEN}\1^(1/3){CLOSE}"),
+    (r"根[号號]", "√"),
+    (r"[负負](?=[0-9])", "-"),
+)
+_PROSE = _rewrites(
+    (r"^(?:[=-]>|[→⇒∴])", ""),
+    (rf"\((?:approx\w*\.?|rounded|{_ROUNDING}|[保精][留确][^()]{{1,12}})\)|(?<= ){_ROUNDING}$|左右", ""),
+    (r"(?<![.\s])\s*+[.。;]\s*$|(?<=[^0-9]),$", ""),
+    (r"([./][0-9]+),$", r"\1"),
+    (r"(?<![a-z])(?:approx(?:imately|\.)?|about|around|roughly|circa|ca\.)(?![a-z])|~=|[~≃≅≒≐∼〜]", "≈"),
+    (r"大?[约約](?:等[于於]|[为為是])?", "≈"),
+    (r"(?<![a-z])(?:is|equals)(?![a-z])|(?<!还)是|[为為]|等[于於]|^答案?(?=\s*[-0-9(\[])", ":"),
+    (r":=|->|(?<=[0-9)\]]) ?=>| <- |[→⇒←即]|\bi\.e\.,?", "="),
+    (r"(^|[=≈:]\s*+)(\*\*|`)([^*`]+)\2", r"\1\3"),  # Markdown
+    (r"(?<=\S)\s*\(\s*([=≈][^()]+)\)\s*$", r" \1"),
+)
+_NOTATION = _rewrites(
+    (r"\|_?(?:\{[^{}=]+=[^{}]+\}|\w+=-?[0-9./]+)(?=\s*[=≈])", ""),  # where a derivative is taken
+    (r"[⟨〈](.*)[⟩〉]|(?<![^=\s])<([^<>]*,[^<>]*)>", r"[\1\2]"),
+    (r"(?<=[^\W\d])(?<!log)(\^(?:[0-9]|\{[^{}]*\}))(_(?:[0-9]|\{\w+\}))", r"\2\1"),
+    (r"_\{\s*(\w+)\s*\}", r"_\1" + NAME_END),
+)
+# In a formula, these letters may be variables.
+_WITHOUT_VARIABLES = _rewrites(
+    (rf"(?<=[0-9)\]}}{CLOSE}])\s*+(?:{_UNIT}|\({_UNIT}\)|个)(?=\s*(?:$|[=≈,;)\]]))", ""),
+    (r"(?<![^=\s])c(?=\([^()]*,[^()]*\)$)", ""),  # a vector in R
+)
+_REWRITES = _PROGRAM_OUTPUT + _DIGITS + _PROSE + _NOTATION
+
+
+def plain_spelling(text: str, *, variables: bool) -> str:
     """The text in ASCII as far as that goes, with `≈` for each mark of approximation and `:` for each "is"."""
     text = _CONTROL.sub("\ufffd", text)
     if not text.isascii():
-        text = _VULGAR.sub(_fraction, plain_signs(text))
+        text = _VULGAR.sub(_fraction, plain_signs(_STACKED.sub(_fraction, text)))
         text = _LOWERED.sub(lambda lowered: f"_{{{unicodedata.normalize('NFKD', lowered[0])}}}", text)
         # A circled or bracketed digit numbers an item. It must not melt into the number after it.
         text = "".join(c if unicodedata.category(c) == "No" else unicodedata.normalize("NFKD", c) for c in text)
@@ -56,7 +90,7 @@ def plain_spelling(text: str) -> str:
     text = text.strip()
     if wrapped := _WRAPPED.fullmatch(text):
         text = wrapped[2].strip()
-    for pattern, plain in _REWRITES:
+    for pattern, plain in _REWRITES if variables else _REWRITES + _WITHOUT_VARIABLES:
         text = pattern.sub(plain, text)
     return text.strip()
 

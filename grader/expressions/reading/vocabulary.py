@@ -13,16 +13,18 @@ from grader.expressions.tree import Constant, Name
 # Follows a subscript that was closed, so that `θ₁2` is not `theta12`.
 NAME_END = "\u2063"
 
-_INVERSES = [name[1:] for name in ("asin", "acos", "atan", "asinh", "acosh", "atanh")]
+TRIGONOMETRIC = ("sin", "cos", "tan", "sec", "csc", "cot")
+_INVERTIBLE = [*TRIGONOMETRIC, *(name + "h" for name in TRIGONOMETRIC)]
 FUNCTIONS = {
     **{name: name for name in sorted(STUDENT_FUNCTIONS - {"log2", "log10", "sigmoid"})},
-    **{prefix + name: "a" + name for name in _INVERSES for prefix in ("arc", "ar")},
+    **{prefix + name: "a" + name for name in _INVERTIBLE for prefix in ("arc", "ar", "a")},
     "tg": "tan",
     "ctg": "cot",
     "arctg": "atan",
     "cosec": "csc",
 }
-_SIGNS = GREEK | ACCENTS | {"lam": GREEK["lambda"], "eps": GREEK["epsilon"]}
+_IN_FULL = {"lam": "lambda", "eps": "epsilon"}
+_SIGNS = GREEK | ACCENTS | {short: GREEK[name] for short, name in _IN_FULL.items()}
 _SYLLABLE = re.compile("|".join(sorted(_SIGNS, key=len, reverse=True)) + "|.", re.DOTALL)
 _WHOLE = "(?![0-9_\u0300-\u036f])"
 _ANY_CASE = re.IGNORECASE | re.ASCII
@@ -75,7 +77,9 @@ def _function(spelt: str, name: str, variables: tuple[str, ...]) -> Entry:
 def _variable(name: str, flags: re.RegexFlag) -> Entry:
     syllables = _SYLLABLE.findall(unicodedata.normalize("NFKD", "_".join(map(canonical, name.split("_")))))
     spellings = (
-        f"(?:{part}|{_SIGNS[part]})" if part in _SIGNS else re.escape(part) for part in syllables if part != "_"
+        f"(?:{_IN_FULL.get(part, part)}|{part}|{_SIGNS[part]})" if part in _SIGNS else re.escape(part)
+        for part in syllables
+        if part != "_"
     )
     return re.compile("_?".join(spellings) + "_?" * name.endswith("_") + _WHOLE, flags), Token(
         "name", name, node=Name(name)

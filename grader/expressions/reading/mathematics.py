@@ -1,0 +1,68 @@
+"""An answer that is a number, a vector, a matrix or a formula, in any spelling."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from grader.expressions.answers import AnswerForm, Reading
+from grader.expressions.errors import ParseError
+from grader.expressions.reading.chains import formula_reading, value_reading
+from grader.expressions.reading.dialect import parse_value
+from grader.expressions.reading.labels import Link, links_of, without_labels
+from grader.expressions.reading.lookalikes import refuse_hedge, refuse_lookalike, restatements
+from grader.expressions.reading.points import entry_chains, order_in_labels, order_of
+from grader.expressions.reading.spelling import plain_spelling
+from grader.expressions.reading.words import truths_as_digits
+from grader.expressions.tree import Node, Vector
+from grader.messages import _
+
+
+def mathematical_reading(typed: str, form: AnswerForm) -> Reading:
+    if form.kind in ("vector", "matrix") and (digits := truths_as_digits(typed)):
+        reading = mathematical_reading(digits, form)
+        return replace(reading, shown=reading.shown.replace("1", "true").replace("0", "false"))
+    plain = plain_spelling(typed, variables=form.kind == "formula")
+    refuse_hedge(plain)
+    if form.kind == "vector" and (entries := entry_chains(plain, form)):
+        mark = form.decimal_mark or ("comma" if ";" in plain else None)
+        number = AnswerForm("number", plain=form.plain, decimal_mark=mark)
+        return _point([_chain_reading(entry, number) for entry in entries])
+    return _chain_reading(links_of(plain), form)
+
+
+def _chain_reading(links: Sequence[Link], form: AnswerForm) -> Reading:
+    labels, values = without_labels(links, form)
+    if not all(values):
+        raise ParseError(_("It stops too soon. Finish it, or remove the last sign."))
+    if form.kind == "number":
+        values = [part for value in values for part in restatements(value)]
+    for value in values:
+        refuse_lookalike(value)
+    trees = [parse_value(value, form) for value in values]
+    if form.kind == "formula":
+        return formula_reading(trees, form)
+    if form.kind == "vector" and (order := order_in_labels(labels, form.names)):
+        trees = [_reordered(tree, order) for tree in trees]
+    elif form.kind == "vector" and len(labels) > 1 and order_of(labels, form.names):  # w = b = 0
+        trees = [Vector((tree,) * len(labels)) for tree in trees]
+    return value_reading(trees, form)
+
+
+def _reordered(tree: Node, order: list[int]) -> Node:
+    if order == sorted(order):
+        return tree
+    if not isinstance(tree, Vector) or len(tree.entries) != len(order):
+        raise ParseError(_("Write the entries as one list, like [1, 2]."))
+    return Vector(tuple(tree.entries[at] for at in order))
+
+
+def _point(entries: Sequence[Reading]) -> Reading:
+    if any(isinstance(entry.value, np.ndarray) for entry in entries):
+        raise ParseError(_("Write the entries as one list, like [1, 2]."))
+    tree = Vector(tuple(entry.tree for entry in entries if entry.tree))
+    value = np.array([entry.value for entry in entries], dtype=object)
+    last = [(entry.value, *entry.others)[-1] for entry in entries]
+    others = (np.array(last, dtype=object),) if any(entry.others for entry in entries) else ()
+    shown = f"[{', '.join(entry.shown for entry in entries)}]"
+    return Reading(shown, value, tree, all(entry.exact for entry in entries), others)
