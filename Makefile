@@ -25,7 +25,7 @@ serve: .venv/installed-web
 	$(BIN)/grader invite .serve/roster.csv --data-dir .serve/data --url http://127.0.0.1:8000
 	$(BIN)/grader serve .serve/exercises --data-dir .serve/data --port 8000
 
-bench: .venv/installed .venv/peers/installed
+bench: .venv/installed-dev .venv/peers/installed
 	$(BIN)/python -m benchmarks.grading --peers .venv/peers
 
 .venv/pyvenv.cfg:

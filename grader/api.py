@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from grader.reports.folder import Saved
     from grader.reports.pages.handouts import Handouts
     from grader.reports.solving import Solved
-    from grader.submissions import Preview
+    from grader.submissions.previews import Preview
 
 __all__ = ["SpecError", "UsageError", "check", "grade", "handout", "preview", "save", "solve"]
 
@@ -34,8 +34,12 @@ def grade(
     columns: Mapping[str, str] | None = None,
     trust_export: bool = False,
     progress: Progress = iter,
+    workers: int = 1,
 ) -> Outcome:
-    """Mark files, folders, zips or class sheets. `progress` wraps the list of files, as `tqdm` does."""
+    """Mark files, folders, zips or class sheets.
+
+    `progress` wraps the list of files, as `tqdm` does. A large class is shared among up to `workers` processes.
+    """
     from grader.course.run import run_grading
 
     paths = [submissions] if isinstance(submissions, str | PathLike) else submissions
@@ -47,6 +51,7 @@ def grade(
         columns=columns,
         trust_export=trust_export,
         progress=progress,
+        workers=workers,
     )
 
 
@@ -83,6 +88,6 @@ def handout(exercises: AnyPath, out: AnyPath, *, roster: AnyPath | None = None, 
 
 def preview(answers: AnyPath) -> Preview:
     """How each answer in a file will be read. It needs no spec."""
-    from grader import submissions
+    from grader.submissions import previews
 
-    return submissions.preview(Path(answers))
+    return previews.preview(Path(answers))

@@ -1,5 +1,6 @@
 """The `grader` command: a thin door on the library."""
 
+import gc
 import importlib
 import pkgutil
 
@@ -12,6 +13,8 @@ for module in pkgutil.iter_modules(commands.__path__):
 
 
 def main() -> None:
+    # A run builds many small objects that last. Looking for garbage among them every 700 took a tenth of its time.
+    gc.set_threshold(100_000)
     app(prog_name="grader")
 
 

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +17,16 @@ from grader.course.scoring import grade_attempt, ungraded
 from grader.course.service_export import Export
 from grader.course.settling import settle
 from grader.course.visibility import is_open
+from grader.course.workers import shared_out
 from grader.messages import _
 from grader.messages.faults import UsageError
 from grader.submissions import Note, Parcel, ParcelReader, Submission, list_parcels
 
 Progress = Callable[[Sequence[Any]], Iterable[Any]]
+
+# With fewer than these, a process costs more to start than it saves.
+_PARCELS_A_WORKER = 2000
+_PERSONAL_PARCELS_A_WORKER = 250
 
 
 def grade_class(
@@ -31,15 +37,18 @@ def grade_class(
     columns: Mapping[str, str] | None = None,
     teachers_files: Collection[Path] = (),
     progress: Progress = iter,
+    workers: int = 1,
 ) -> Outcome:
     questions = {
         name: [question.id for question in variants.problem.exercise.spec.questions]
         for name, variants in classroom.exercises.items()
     }
     reader = ParcelReader(questions, columns=columns)
-    marked: list[Result | Note] = []
-    for parcel in progress(list(_without(teachers_files, list_parcels(paths, list(questions))))):
-        marked += [parcel] if isinstance(parcel, Note) else mark_parcel(parcel, reader, classroom)
+    parcels = list(_without(teachers_files, list_parcels(paths, list(questions))))
+    personal = any(variants.personal for variants in classroom.exercises.values())
+    workers = min(workers, len(parcels) // (_PERSONAL_PARCELS_A_WORKER if personal else _PARCELS_A_WORKER))
+    done = shared_out(partial(mark_parcel, reader=reader, classroom=classroom), parcels, workers)
+    marked = [row for rows, _shown in zip(done, progress(parcels), strict=True) for row in rows]
     results = [row for row in marked if isinstance(row, Result)]
     warnings = [str(note) for note in marked if isinstance(note, Note) and note.serious]
     notes = [str(note) for note in marked if isinstance(note, Note) and not note.serious]
@@ -70,8 +79,10 @@ def _without(teachers_files: Collection[Path], parcels: Iterable[Parcel | Note])
             yield parcel._replace(files=rest)
 
 
-def mark_parcel(parcel: Parcel, reader: ParcelReader, classroom: Classroom) -> list[Result | Note]:
+def mark_parcel(parcel: Parcel | Note, reader: ParcelReader, classroom: Classroom) -> list[Result | Note]:
     """Depends on no other parcel, so the parcels may be taken in any order and by any process."""
+    if isinstance(parcel, Note):
+        return [parcel]
     try:
         return [_marked(item, classroom) if isinstance(item, Submission) else item for item in reader.read(parcel)]
     except UsageError:

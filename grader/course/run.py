@@ -7,13 +7,14 @@ from pathlib import Path
 
 from grader.course.batch import Progress, grade_class
 from grader.course.classroom import Classroom
-from grader.course.decisions import NO_DECISIONS, Decisions
+from grader.course.decisions import NO_DECISIONS, Decisions, decisions_files
 from grader.course.loading import load_problems
 from grader.course.outcome import Outcome
 from grader.course.record import record_path
 from grader.course.roster import Roster
 from grader.course.roster_file import read_roster
-from grader.course.service_export import DECISIONS, Export, claims_export, key_path, open_export
+from grader.course.service_export import Export, claims_export, open_export
+from grader.course.unmarked import with_decided_rows
 from grader.course.variants import NoVariantError, Variants
 from grader.messages.faults import Finding, SpecError, UsageError
 from grader.solver import Problem
@@ -31,9 +32,10 @@ def run_grading(
     columns: Mapping[str, str] | None = None,
     trust_export: bool = False,
     progress: Progress = iter,
+    workers: int = 1,
 ) -> Outcome:
     problems = load_problems(exercises)
-    paths, exports, warnings = _sorted_out(submissions, exercises, trusted=trust_export)
+    paths, exports, warnings = _sorted_out(submissions, problems, trusted=trust_export)
     variants = {problem.exercise.id: _variants(problem, exports) for problem in problems}
     if faults := [fault for each in variants.values() for fault in _keyless(each)]:
         raise SpecError(faults)
@@ -42,9 +44,7 @@ def run_grading(
         roster = Roster(student for export in exports for student in export.students)
 
     folder = exercises if exercises.is_dir() else exercises.parent
-    own = (
-        [decisions] if decisions else [path for path in (folder / DECISIONS, folder / "decisions.yml") if path.exists()]
-    )
+    own = decisions_files(folder, decisions)
     decided = _decisions(own, variants, folder)
     # The service checked its own decisions as they were made, and its exercises need not all be in this run.
     for name, later in _decisions([export.decisions_path for export in exports], variants, None).items():
@@ -53,7 +53,9 @@ def run_grading(
     # A class sheet may be its own roster, so a file that is named as a submission is always one.
     teachers = {*own, *filter(None, [roster_file]), *_course_files(problems)}.difference(submissions)
     classroom = Classroom(variants, decided, roster)
-    outcome = grade_class(classroom, paths, exports, columns=columns, teachers_files=teachers, progress=progress)
+    outcome = grade_class(
+        classroom, paths, exports, columns=columns, teachers_files=teachers, progress=progress, workers=workers
+    )
     if own:
         known = {row.student for row in outcome.results}.union(*(each.students for each in variants.values()))
         try:
@@ -63,11 +65,12 @@ def run_grading(
             if decisions or roster or len(outcome.results) > 1 or any(path.is_dir() for path in submissions):
                 raise
             warnings += error.lines()
-    return replace(outcome, warnings=(*warnings, *outcome.warnings))
+    results = with_decided_rows(outcome.results, classroom)
+    return replace(outcome, results=results, warnings=(*warnings, *outcome.warnings))
 
 
 def _sorted_out(
-    submissions: Sequence[Path], exercises: Path, *, trusted: bool
+    submissions: Sequence[Path], problems: Sequence[Problem], *, trusted: bool
 ) -> tuple[list[Path], list[Export], list[str]]:
     """The ordinary paths, the service's exports, and a warning for each folder that only claims to be one."""
     paths, exports, warnings = [], [], []
@@ -76,14 +79,14 @@ def _sorted_out(
             raise UsageError(f"{path}: there is no such file or folder.")
         if not claims_export(path):
             paths.append(path)
-        elif export := open_export(path, exercises, trusted=trusted):
+        elif export := open_export(path, [problem.exercise for problem in problems], trusted=trusted):
             exports.append(export)
             paths += export.other_files()
         else:
             paths.append(path)
             warnings.append(
-                f"{path} looks like the service's export, but does not match {key_path(exercises)}, so it was read as "
-                "ordinary files. If you exported it yourself, pass --trust-export."
+                f"{path} looks like the service's export, but nothing shows that it was made from these specs, so it "
+                "was read as ordinary files. If you exported it yourself, pass --trust-export."
             )
     return paths, exports, warnings
 

@@ -28,6 +28,9 @@ class Variants:
         self._names = exercise.columns.keys() | exercise.spec.let.keys()
         self._solved = lru_cache(MARKERS_KEPT)(self._solve)
 
+    def __reduce__(self) -> tuple[type["Variants"], tuple[Problem, Mapping[str, Given]]]:
+        return Variants, (self.problem, self.students)
+
     @classmethod
     def recorded(cls, problem: Problem) -> "Variants":
         """With the numbers in the record beside the spec."""

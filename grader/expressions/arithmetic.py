@@ -10,6 +10,7 @@ from numpy import ndarray
 from grader.expressions import numbers
 from grader.expressions.errors import EvaluationError
 from grader.expressions.numbers import ONE, TWO, ZERO, Scalar, UndecidedError
+from grader.expressions.tapes import Traced, known
 from grader.expressions.values import (
     NONLINEAR,
     Dual,
@@ -50,7 +51,9 @@ def _cancelling(result: Value, operand: Value) -> Value:
     """A sum or difference, cleared of noise. A coarse run looks only for an entry that has vanished, which is quick."""
     if type(result) is not ndarray:
         return numbers.denoised(result, operand)
-    return result if numbers.is_coarse() and all(result.flat) else _denoised(result, operand)
+    if result.size and type(result.flat[0]) is not Traced and numbers.is_coarse() and all(result.flat):
+        return result
+    return _denoised(result, operand)
 
 
 def _combined(
@@ -140,7 +143,7 @@ def power(a: Value, b: Value) -> Value:
     if type(b) is mpq and b == 1:
         return numeric(a)
     if type(a) is Dual or type(b) is Dual:
-        x, m, y, n = _split(a, b)
+        x, m, y, n = _split(a, b := known(b))
         value = power(x, y)
         if type(b) is mpq and not b:
             return value

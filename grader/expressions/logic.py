@@ -12,6 +12,7 @@ from grader.expressions.arithmetic import negate, subtract
 from grader.expressions.errors import EvaluationError
 from grader.expressions.numbers import ZERO, Undefined
 from grader.expressions.values import (
+    Dual,
     Value,
     alike,
     common_shape,
@@ -114,7 +115,7 @@ def negation(a: Value) -> Value:
 
 
 def absolute(a: Value) -> Value:
-    return where(compare("<", a, ZERO), negate(a), numeric(a))
+    return where(compare("<", a, ZERO), negate(a), a) if type(a) is Dual else abs(numeric(a))
 
 
 def larger(a: Value, b: Value) -> Value:

@@ -4,6 +4,7 @@ A run is coarse or fine. A coarse run gives up (`UndecidedError`) where rounding
 fine run takes what cancels to three quarters of its precision as zero. `precision` climbs from one to the other.
 """
 
+import operator
 from collections.abc import Callable
 from typing import Any, NoReturn, Self, TypeAlias
 
@@ -11,6 +12,8 @@ import gmpy2
 from gmpy2 import mpfr, mpq
 
 from grader.expressions.errors import NotRealError
+from grader.expressions.limits import MAX_EXPONENT
+from grader.expressions.tapes import Traced, one_step
 from grader.messages import Message, _
 
 # An mpq, an mpfr or `Undefined`. NumPy's object arrays carry no finer type.
@@ -18,7 +21,6 @@ Scalar: TypeAlias = Any
 
 EXACT_BITS = 1000
 FINE_BITS = 2048
-LARGEST_EXPONENT = 10_000
 ZERO, HALF, ONE, TWO = mpq(0), mpq(1, 2), mpq(1), mpq(2)
 
 OUT_OF_RANGE = _("A number in it is too large or too small: the limit is 1e±10000.")
@@ -52,9 +54,14 @@ def bits(number: mpq) -> int:
     return max(number.numerator.bit_length(), number.denominator.bit_length())
 
 
+def _is_long(number: Scalar, most: int) -> bool:
+    return type(number) is mpq and max(number.numerator.bit_length(), number.denominator.bit_length()) > most
+
+
 def bounded(number: Scalar) -> Scalar:
-    """The number, rounded once it is too long to keep exact."""
-    return mpfr(number) if type(number) is mpq and bits(number) > EXACT_BITS else number
+    """The number, rounded once it is too long to keep exact. One that long is not traced."""
+    ask = number.recording.learn if type(number) is Traced else operator.call
+    return mpfr(number) if ask(_is_long, number, EXACT_BITS) else number
 
 
 def is_coarse() -> bool:
@@ -84,6 +91,7 @@ def _outside(argument: Scalar, reason: Message) -> Undefined:
     return Undefined(reason)
 
 
+@one_step
 def order(a: Scalar, b: Scalar) -> Scalar:
     """The sign of a - b."""
     gap = denoised(a - b, a)
@@ -94,6 +102,7 @@ def order(a: Scalar, b: Scalar) -> Scalar:
     return (gap > 0) - (gap < 0)
 
 
+@one_step
 def power(base: Scalar, exponent: Scalar) -> Scalar:
     if type(base) is Undefined or type(exponent) is Undefined:
         return base + exponent
@@ -133,6 +142,7 @@ def _exact_power(base: mpq, exponent: mpq) -> mpq | None:
     return mpq(base ** int(exponent.numerator))
 
 
+@one_step
 def logarithm(number: Scalar, base: Scalar) -> Scalar:
     """To any base, and exact for a whole power of it."""
     result = quotient(ln(number), ln(base))
@@ -149,14 +159,15 @@ def real_function(
     """A transcendental function, with the one point where it is rational. Near a root it cancels, as a sum does."""
     point, value = map(mpq, exact_at)
 
-    def apply(number: Scalar) -> Scalar:
+    @one_step
+    def apply(number: Scalar, _unused: object) -> Scalar:
         if type(number) is Undefined:
             return number
         if type(number) is mpq and number == point:
             return value
         x = mpfr(number)
         try:
-            if gmpy2.get_exp(x) > LARGEST_EXPONENT * 4:
+            if gmpy2.get_exp(x) > MAX_EXPONENT * 4:
                 return Undefined(OUT_OF_RANGE)
             result = rounded(x)
         except (ValueError, ZeroDivisionError):

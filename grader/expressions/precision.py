@@ -6,7 +6,7 @@ value from noise, the fine ones do: what they agree on is the value, and what sh
 
 import threading
 from collections.abc import Callable, Hashable, Mapping, Set
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import gmpy2
 import numpy as np
@@ -16,8 +16,10 @@ from grader.expressions import values
 from grader.expressions.errors import EvaluationError, NotRealError
 from grader.expressions.evaluate import evaluate
 from grader.expressions.functions import FUNCTIONS
-from grader.expressions.numbers import FINE_BITS, LARGEST_EXPONENT, OUT_OF_RANGE, ZERO, Scalar, UndecidedError, bits
+from grader.expressions.limits import MAX_EXPONENT
+from grader.expressions.numbers import FINE_BITS, OUT_OF_RANGE, ZERO, Scalar, UndecidedError, bits
 from grader.expressions.registry import Function
+from grader.expressions.replay import Player
 from grader.expressions.scope import ROUNDED, Entries, Run, Scope
 from grader.expressions.tree import Node
 from grader.expressions.values import Value
@@ -26,14 +28,13 @@ from grader.messages import _
 KEPT_DIGITS = 30
 _COARSE = (128, 192)
 _FINE = (FINE_BITS, 2 * FINE_BITS, 4 * FINE_BITS)
-_LARGEST = mpq(10) ** LARGEST_EXPONENT
+_LARGEST = mpq(10) ** MAX_EXPONENT
 _LARGEST_BITS = int(_LARGEST).bit_length()
 
 Compute = Callable[[Scope], Value]
 
 
-@dataclass(frozen=True, slots=True)
-class Settled:
+class Settled(NamedTuple):
     """A final value. Its numbers are `mpq`: exact, or else rounded to `KEPT_DIGITS`. `reads` are what it used."""
 
     value: Value
@@ -44,28 +45,36 @@ class Settled:
 class Evaluator:
     """Settles values over one table of names, and keeps what it has computed at each precision."""
 
-    def __init__(self, table: Entries, functions: Mapping[str, Function] = FUNCTIONS, *, wide: bool = True) -> None:
+    def __init__(
+        self,
+        table: Entries,
+        functions: Mapping[str, Function] = FUNCTIONS,
+        player: Player | None = None,
+        *,
+        wide: bool = True,
+    ) -> None:
         """`wide` lets numbers on the way pass the limit on magnitudes, which always holds for the result."""
-        self._table, self._functions = table, functions
+        self._table, self._functions, self._player = table, functions, player
         self._largest_bits = 1 << 29 if wide else _LARGEST_BITS + 1
         self._roots: dict[int, tuple[Scope, gmpy2.context]] = {}
         self._lock = threading.RLock()
 
-    def settle(self, compute: Compute) -> Settled:
+    def settle(self, compute: Compute, label: Hashable = None) -> Settled:
+        """A computation with a `label` is the same for every table that shares the player's tapes."""
         with self._lock:
             outer = gmpy2.get_context()
             try:
-                return self._coarsely(compute) or self._finely(compute)
+                return self._coarsely(compute, label) or self._finely(compute)
             finally:
                 gmpy2.set_context(outer)
 
-    def _coarsely(self, compute: Compute) -> Settled | None:
+    def _coarsely(self, compute: Compute, label: Hashable) -> Settled | None:
         low, high = _COARSE
         try:
-            first, reads = self._run(compute, low)
-            if not self._rounded(low):
+            first, reads = self._run(compute, low, label)
+            if ROUNDED not in reads:
                 return _settled(first, reads)
-            second, reads = self._run(compute, high)
+            second, reads = self._run(compute, high, label)
         except UndecidedError:
             return None
         return _settled(second, reads) if _agree(first, second, _close) else None
@@ -88,15 +97,16 @@ class Evaluator:
             previous = value
         raise EvaluationError(_("Its value cannot be found to 15 digits, since rounding errors swamp it."))
 
-    def _run(self, compute: Compute, precision: int) -> tuple[Value, Set[Hashable]]:
+    def _run(self, compute: Compute, precision: int, label: Hashable = None) -> tuple[Value, Set[Hashable]]:
         if precision not in self._roots:
             self._roots[precision] = Scope(self._table, Run(self._functions)), self._context(precision)
         scope, context = self._roots[precision]
         gmpy2.set_context(context)
         context.inexact = False
-        scope.run.reads = set()
         try:
-            return values.defined(compute(scope)), scope.run.reads
+            if label and self._player and (played := self._player.run((label, precision), compute, scope)):
+                return played
+            return scope.outcome(compute)
         except (gmpy2.OverflowResultError, gmpy2.UnderflowResultError):
             raise NotRealError(OUT_OF_RANGE) from None
         except RecursionError:
@@ -112,10 +122,6 @@ class Evaluator:
             trap_invalid=True,
             trap_divzero=True,
         )
-
-    def _rounded(self, precision: int) -> bool:
-        scope, context = self._roots[precision]
-        return context.inexact or ROUNDED in scope.run.reads
 
 
 def _close(a: Scalar, b: Scalar) -> bool:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 import gmpy2
 
 from grader.expressions.errors import EvaluationError
-from grader.expressions.values import Value, bounded
+from grader.expressions.values import Value, bounded, defined
 
 if TYPE_CHECKING:
     from grader.expressions.registry import Function
@@ -51,6 +51,14 @@ class Scope:
 
     def replace(self, entries: Entries) -> "Scope":
         return Scope({**self.table, **entries}, self.run, self, entries) if entries else self
+
+    def outcome(self, compute: "Callable[[Scope], Value]") -> tuple[Value, set[Hashable]]:
+        """A whole computation's value, and all that it read."""
+        self.run.reads = set()
+        value = defined(compute(self))
+        if gmpy2.get_context().inexact:
+            self.run.reads.add(ROUNDED)
+        return value, self.run.reads
 
     def step(self, usual: Step) -> Step:
         """The function that does this step here: the usual one, unless a mistake has replaced it."""

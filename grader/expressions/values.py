@@ -16,6 +16,7 @@ from numpy import ndarray
 from grader.expressions import numbers
 from grader.expressions.errors import EvaluationError
 from grader.expressions.numbers import ONE, ZERO, Undefined
+from grader.expressions.tapes import Traced
 from grader.messages import Message, _
 
 Value: TypeAlias = Any
@@ -50,6 +51,9 @@ class Dual:
     partials: dict[int, Value]
     seed: Seed
     degree: int
+
+
+_NUMBERS = frozenset((mpq, mpfr, Dual, Undefined, Traced))
 
 
 def outermost(values: Sequence[Value]) -> Seed | None:
@@ -103,7 +107,7 @@ def is_truth(value: Value) -> bool:
 def numeric(value: Value) -> Value:
     """The value as numbers, where true is 1."""
     kind = type(value)
-    if kind is mpq or kind is mpfr or kind is Dual or kind is Undefined or (kind is ndarray and value.dtype.hasobject):
+    if kind in _NUMBERS or (kind is ndarray and value.dtype.hasobject):
         return value
     if is_text(value):
         raise EvaluationError("Text stands where a number is needed. Compare it instead, as in `colour == 'red'`.")

@@ -1,7 +1,8 @@
 """The mark for one answer."""
 
 from dataclasses import dataclass
-from typing import Literal
+from operator import attrgetter
+from typing import Any, Literal
 
 from gmpy2 import mpq
 
@@ -21,3 +22,10 @@ class Mark:
     mistakes: tuple[str, ...] = ()
     feedback: str = ""
     carried: tuple[str, ...] = ()  # the earlier questions whose values were followed through
+
+    def __reduce__(self) -> tuple[type["Mark"], tuple[Any, ...]]:
+        # Several times quicker than a frozen dataclass's own, and a class sends its marks between processes.
+        return Mark, _fields(self)
+
+
+_fields = attrgetter(*Mark.__match_args__)

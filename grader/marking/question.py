@@ -1,7 +1,7 @@
 """One question of one variant: its key as a target, and the targets that its mistakes lead to."""
 
-from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from gmpy2 import mpq
 
@@ -30,8 +30,7 @@ _OF_METHOD = [mistake for mistake in MISTAKES.values() if isinstance(mistake, Of
 _OF_ROUNDING = [mistake for mistake in MISTAKES.values() if isinstance(mistake, OfRounding)]
 
 
-@dataclass(frozen=True, slots=True)
-class Diagnosis:
+class Diagnosis(NamedTuple):
     id: str
     feedback: str
     credit: mpq
@@ -62,12 +61,12 @@ class KeyedQuestion:
         assert isinstance(self.target, FormulaTarget)
         return FormulaTarget(samples, self.target.piecewise, self.question.per_entry)
 
-    def again(self, change: Change = unchanged, tree: Node | None = None) -> Target | None:
+    def again(self, change: Change = unchanged, tree: Node | None = None, label: str | None = None) -> Target | None:
         """The target with something changed, if that still has a value of the key's type."""
         if self.question.variables:
-            return self._sampled(self.solution.sampled(self.question.id, change, tree))
+            return self._sampled(self.solution.sampled(self.question.id, change, tree, label))
         try:
-            settled = self.solution.again(self.question.id, change, tree)
+            settled = self.solution.again(self.question.id, change, tree, label)
             target = self._around(answer_of(self.question, settled)[1], exact=settled.exact)
         except EvaluationError:
             return None
@@ -93,10 +92,15 @@ class KeyedQuestion:
         for mistake in () if self.key.rivals or isinstance(self.target, WordTarget) else _OF_METHOD:
             if change := mistake.change(problem, self.key):
                 negated = Unary("-", Name(question_entry(self.question.id))) if mistake.negates else None
-                found.append((self._diagnosis(mistake), self.again(change, negated)))
+                found.append((self._diagnosis(mistake), self.again(change, negated, mistake.id)))
         for own in self.question.mistakes:
             credit = self.spec.credit.get(own.id, ZERO) if own.credit is None else own.credit
-            found.append((Diagnosis(own.id, own.feedback, credit), self.again(tree=problem.bound(own.ask))))
+            found.append(
+                (
+                    Diagnosis(own.id, own.feedback, credit),
+                    self.again(tree=problem.bound(own.ask), label=f"own {own.id}"),
+                )
+            )
         return [(diagnosis, target) for diagnosis, target in found if target]
 
     def diagnose(self, reading: Reading) -> list[Diagnosis]:

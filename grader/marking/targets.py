@@ -28,7 +28,7 @@ class Target(Protocol):
 
 def squeezed(value: Value) -> Shape:
     """The shape, where a row and a column both serve for a vector."""
-    return tuple(length for length in values.shape(value) if length != 1)
+    return () if type(value) is mpq else tuple(length for length in values.shape(value) if length != 1)
 
 
 @dataclass(frozen=True, slots=True)

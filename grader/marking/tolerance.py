@@ -1,5 +1,7 @@
 """How near a number must be to its key. Every limit is inclusive, and exact."""
 
+from functools import lru_cache
+
 import gmpy2
 from gmpy2 import mpq
 
@@ -11,6 +13,7 @@ from grader.specs import Question, Spec, Tolerance
 DEFAULT_SIGFIGS = 3
 TEN = mpq(10)
 _LARGEST_ROUNDED_COUNT = 10**15
+_ten_to = lru_cache(256)(TEN.__pow__)
 
 
 def tolerance_of(spec: Spec, question: Question) -> Tolerance | None:
@@ -21,12 +24,12 @@ def tolerance_of(spec: Spec, question: Question) -> Tolerance | None:
 def significant_unit(key: mpq, digits: int) -> mpq:
     """The worth of that significant digit of the key. For 0, of that decimal."""
     if not key:
-        return TEN**-digits
+        return _ten_to(-digits)
     size = abs(key)
     leading = gmpy2.num_digits(size.numerator) - gmpy2.num_digits(size.denominator) + 1
-    while TEN**leading > size:
+    while _ten_to(leading) > size:
         leading -= 1
-    return TEN ** (leading - digits + 1)
+    return _ten_to(leading - digits + 1)
 
 
 def last_unit(key: mpq, tolerance: Tolerance | None) -> mpq | None:
@@ -35,7 +38,7 @@ def last_unit(key: mpq, tolerance: Tolerance | None) -> mpq | None:
         return significant_unit(key, DEFAULT_SIGFIGS)
     if tolerance.sigfigs is not None:
         return significant_unit(key, tolerance.sigfigs)
-    return None if tolerance.decimals is None else TEN**-tolerance.decimals
+    return None if tolerance.decimals is None else _ten_to(-tolerance.decimals)
 
 
 def limit(key: mpq, tolerance: Tolerance | None, *, exact: bool = True) -> mpq:

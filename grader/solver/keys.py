@@ -1,7 +1,9 @@
 """A question's key, and the type of answer that follows from it."""
 
 from collections.abc import Hashable, Set
-from dataclasses import dataclass
+from typing import NamedTuple
+
+from gmpy2 import mpq
 
 from grader.expressions import values
 from grader.expressions.answers import AnswerForm, Kind
@@ -11,8 +13,7 @@ from grader.expressions.values import Value
 from grader.specs import Question
 
 
-@dataclass(frozen=True, slots=True)
-class Key:
+class Key(NamedTuple):
     """`value` is None for a formula or prose. `reads` are the names and steps that it rests on.
 
     `rivals` are the other candidates, where the question is which of them is best.
@@ -28,7 +29,9 @@ class Key:
 
 def answer_of(question: Question, settled: Settled) -> tuple[Kind, Value]:
     """The type of answer, and the value as a student's reading would hold it."""
-    value, size = settled.value, values.shape(settled.value)
+    if type(value := settled.value) is mpq and not question.choices:
+        return "number", value
+    size = values.shape(value)
     if 0 in size:
         raise EvaluationError("The key is an empty list: no entry meets the mask.")
     if question.choices:

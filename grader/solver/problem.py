@@ -7,6 +7,7 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from grader.expressions.evaluate import CONSTANTS, lazy
+from grader.expressions.replay import Tapes
 from grader.expressions.scope import Lazy
 from grader.expressions.tree import Call, Name, Node, Vector, walk
 from grader.expressions.values import as_value
@@ -48,6 +49,7 @@ class Problem:
         if self._findings:
             raise SpecError(sorted(self._findings, key=lambda finding: finding.line))
         self.table = self._table()
+        self.tapes = Tapes()
 
     def __reduce__(self) -> tuple[type["Problem"], tuple[Exercise]]:
         return Problem, (self.exercise,)

@@ -21,13 +21,14 @@ from grader.solver.functions import FUNCTIONS, Observed, best
 from grader.solver.keys import Key, answer_of
 from grader.solver.layout import FIT, OBSERVER, question_entry
 from grader.solver.model import Model
-from grader.solver.samples import Samples
+from grader.solver.samples import Place, Samples
 from grader.specs import Expression, Question
 
 if TYPE_CHECKING:
     from grader.solver.problem import Problem
 
 Change = Callable[[Scope], Scope]
+_KEY = "the key"
 _BY_ROW = ("predict", "residuals", "losses")
 _POINTS = ("gradient", "descend", "fit", "best")
 
@@ -47,11 +48,12 @@ class SolverCall:
 class Solution:
     def __init__(self, problem: "Problem", given: Mapping[str, Any]) -> None:
         self.problem, self.given = problem, given
-        table = problem.table | {name: values.as_value(drawn) for name, drawn in given.items()}
+        own = {name: values.as_value(drawn) for name, drawn in given.items()}
+        table = problem.table | own
         if problem.layout.counted and (columns := list(problem.exercise.columns)):
             stored = next((table[name] for name in columns if name in table and type(table[name]) is not Lazy), None)
             table["N"] = Lazy(lambda scope: _length(scope.get(columns[0]))) if stored is None else _length(stored)
-        self._evaluator = Evaluator(table, FUNCTIONS)
+        self._evaluator = Evaluator(table, FUNCTIONS, problem.tapes.player(own) if own else None)
         self._keys: dict[str, Key] = {}
         self._samples: dict[str, Samples] = {}
 
@@ -90,23 +92,34 @@ class Solution:
         except EvaluationError:
             return False
 
-    def again(self, question_id: str, change: Change = unchanged, tree: Node | None = None) -> Settled:
-        """The value of a question, or of another tree in its place, in a changed scope."""
+    def again(
+        self, question_id: str, change: Change = unchanged, tree: Node | None = None, label: str | None = None
+    ) -> Settled:
+        """The value of a question, or of another tree in its place, in a changed scope.
+
+        A change that is the same for every variant has a `label`, so that its steps are worked out once.
+        """
         node = tree or Name(question_entry(question_id))
-        return self.settle(lambda scope: evaluate(node, change(scope)))
+        return self._evaluator.settle(lambda scope: evaluate(node, change(scope)), label and (question_id, label))
 
     def samples(self, question_id: str) -> Samples:
         if question_id not in self._samples:
-            self._samples[question_id] = self.sampled(question_id)
+            self._samples[question_id] = self.sampled(question_id, label=_KEY)
         return self._samples[question_id]
 
-    def sampled(self, question_id: str, change: Change = unchanged, tree: Node | None = None) -> Samples:
+    def sampled(
+        self, question_id: str, change: Change = unchanged, tree: Node | None = None, label: str | None = None
+    ) -> Samples:
         """As `again`, for a formula."""
         node = tree or Name(question_entry(question_id))
-        return Samples(
-            self.problem.questions[question_id].variables or {},
-            lambda place: self.settle(lambda scope: values.numeric(evaluate(node, self.placed(change(scope), place)))),
-        )
+
+        def value_at(place: Place) -> Settled:
+            return self._evaluator.settle(
+                lambda scope: values.numeric(evaluate(node, self.placed(change(scope), place))),
+                label and (question_id, label, *place.values()),
+            )
+
+        return Samples(self.problem.questions[question_id].variables or {}, value_at)
 
     def placed(self, scope: Scope, place: Mapping[str, Value]) -> Scope:
         """The scope with a formula's variables set.
@@ -169,7 +182,7 @@ class Solution:
                 answer_of(question, sample.key)
             reads = set().union(*(sample.key.reads for sample in first))
             return Key(AnswerForm("formula", tuple(question.variables), decimal_mark=mark), reads=reads)
-        settled = self.again(question.id)
+        settled = self.again(question.id, label=_KEY)
         kind, value = answer_of(question, settled)
         top, names = self._outermost(question), tuple(question.choices or ())
         function = top.function if isinstance(top, Call) else None

@@ -1,5 +1,6 @@
 """`grader grade`."""
 
+import shutil
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -70,10 +71,10 @@ def grade(
     ] = None,
     column: Annotated[
         list[str] | None,
-        typer.Option(metavar="HEADER=ID", help="Take a sheet's column for a question, student, name or email."),
+        typer.Option(metavar="HEADER=ID", help="Take a sheet's column for a question, or a role such as student."),
     ] = None,
     trust_export: Annotated[
-        bool, typer.Option("--trust-export", help="Accept the service's export without its key beside the specs.")
+        bool, typer.Option("--trust-export", help="Believe the service's export, though it is of other specs.")
     ] = False,
 ) -> None:
     """Mark students' answers against the keys that the specs lead to.
@@ -86,6 +87,7 @@ def grade(
     from gmpy2 import mpq
 
     from grader import api
+    from grader.course.workers import usable_cores
     from grader.reports.github import summarise
 
     now = datetime.now(UTC)
@@ -101,6 +103,7 @@ def grade(
             columns=_columns(column or ()),
             trust_export=trust_export,
             progress=partial(_with_bar, "Marking"),
+            workers=usable_cores(),
         )
         saved = api.save(outcome, out, feedback=level, progress=partial(_with_bar, "Writing")) if out else None
         try:
@@ -151,7 +154,8 @@ def _print(outcome: "Outcome", format: Format, now: datetime, level: "Level | No
     if format is Format.table:
         from grader.reports.table import table_lines
 
-        sys.stdout.writelines(f"{line}\n" for line in table_lines(outcome, now, level))
+        width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
+        sys.stdout.writelines(f"{line}\n" for line in table_lines(outcome, now, level, width))
     elif format is Format.json:
         from grader.reports.json_output import json_lines
 
@@ -175,9 +179,11 @@ def _tell(saved: "Saved", out: Path) -> None:
     if saved.earlier:
         say(f"The earlier results are kept in {saved.earlier}.")
     if saved.carried:
-        say(f"From earlier runs, the results and the gradebook also hold: {', '.join(saved.carried)}.")
+        say(f"Not graded in this run, so the earlier marks stay: {', '.join(saved.carried)}.")
     if saved.gaps:
-        say(f"Empty cells in the gradebook: {len(saved.gaps)}.")
+        say(f"Students with an empty cell in the gradebook: {len(saved.gaps)}.")
     for gap in saved.gaps[:_GAPS_LISTED]:
         say(f"  {gap}")
+    if saved.gaps[_GAPS_LISTED:]:
+        say("  The gradebook's Notes column has the rest.")
     say(f"Feedback is in {out / 'students'}. The report and the gradebook are in {out / 'teacher'}.")

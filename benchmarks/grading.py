@@ -1,0 +1,110 @@
+"""`make bench`: the grader beside what a teacher would use instead, on classes that are made for the run.
+
+Each figure is the best of a few rounds, and the two sides of a ratio take turns.
+"""
+
+import argparse
+import compileall
+import json
+import os
+import platform
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import grader
+from benchmarks import peers, solver
+from benchmarks.classes import write_class
+
+GRADE = [str(Path(sys.executable).with_name("grader")), "grade", "ex.yaml", "in", "--format", "json"]
+PLAIN = [sys.executable, str(Path(__file__).with_name("plain_script.py"))]
+IMPORTS = [sys.executable, "-c", "import typer, pydantic, yaml, numpy"]
+
+
+def timed(command, folder):
+    start = time.perf_counter()
+    with (folder / "out.json").open("wb") as out:
+        subprocess.run(command, cwd=folder, stdout=out, check=True)
+    return time.perf_counter() - start
+
+
+def in_turn(rounds, *runs):
+    return [min(times) for times in zip(*([timed(*run) for run in runs] for _ in range(rounds)), strict=True)]
+
+
+def peak_megabytes(command, folder):
+    """Of the command and its workers together, with the memory that they share counted once."""
+    import psutil
+
+    peak, process = 0, psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
+    while process.poll() is None:
+        try:
+            sizes = [each.memory_full_info() for each in (process, *process.children())]
+        except psutil.Error:
+            continue
+        peak = max(peak, sum(getattr(size, "pss", size.rss) for size in sizes))
+        time.sleep(0.1)
+    return peak / 1e6
+
+
+def check_marks(folder, size):
+    """Speed counts only if the class was marked: about seven answers in ten are right, and mistakes are named."""
+    results = json.loads((folder / "out.json").read_text())["results"]
+    answers = [answer for result in results for answer in result["answers"]]
+    right = sum(answer["status"] == "correct" for answer in answers) / len(answers)
+    named = sum(bool(answer["mistakes"]) for answer in answers) / len(answers)
+    if len(answers) != 10 * size or not (0.68 < right < 0.73 and 0.12 < named < 0.18):
+        raise SystemExit(f"{folder}: {len(answers)} answers, {right:.0%} right, {named:.0%} diagnosed")
+
+
+def row(work, ours, theirs, goal, *, faster=False):
+    def shown(seconds):
+        return f"{seconds * 1e6:.1f} µs" if seconds < 0.01 else f"{seconds:.2f} s"
+
+    ratio = f"{theirs / ours:.0f} × faster" if faster else f"{ours / theirs:.2f} ×"
+    print(f"| {work} | {shown(ours)} | {shown(theirs)} | {ratio} | {goal} |", flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--peers", type=Path, required=True, help="A virtual environment with Otter and SymPy.")
+    environment = parser.parse_args().peers.absolute()
+    compileall.compile_dir(Path(grader.__file__).parent, quiet=1)
+    print(f"Python {platform.python_version()}, {platform.system()} {platform.machine()}, {os.cpu_count()} cores\n")
+    print("| Work | Grader | Compared with | Ratio | Goal |\n|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as scratch:
+        small = write_class(Path(scratch, "small"), 30)
+        shared = write_class(Path(scratch, "shared"), 10_000)
+        drawn = write_class(Path(scratch, "drawn"), 10_000, drawn=True)
+        plain, ours, own = in_turn(3, (PLAIN, shared), (GRADE, shared), (GRADE, drawn))
+        check_marks(shared, 10_000)
+        check_marks(drawn, 10_000)
+        row("10,000 files, against the plain script", ours, plain, "0.4 ×")
+        row("The same, each with their own numbers", own, plain, "1.0 ×")
+
+        row("One number, against SymPy", *peers.one_number(environment), "10 × faster", faster=True)
+        imports, thirty = in_turn(15, (IMPORTS, small), (GRADE, small))
+        row("A class of 30, against the four imports", thirty, imports, "2 ×")
+        row(
+            "A class of 30, against `otter run` on each",
+            thirty,
+            peers.otter(environment, small),
+            "100 × faster",
+            faster=True,
+        )
+
+        large = write_class(Path(scratch, "large"), 100_000)
+        tenth, whole = in_turn(2, (GRADE, shared), (GRADE, large))
+        check_marks(large, 100_000)
+        memory = peak_megabytes(GRADE, large)
+        row(f"100,000 files in {memory:.0f} MB, against 10,000", whole, tenth, "11 ×, 500 MB")
+
+        print("\n| Key | Time | Goal |\n|---|---|---|")
+        print(f"| 1,500 descent steps on 100 rows | {solver.descent(Path(scratch)):.2f} s | 2.4 s |")
+        print(f"| A logistic fit on 5,000 rows of 5 features | {solver.logistic(Path(scratch)):.2f} s | 2.6 s |")
+
+
+if __name__ == "__main__":
+    main()
