@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
+from pathlib import Path
 
 from gmpy2 import mpq
 
@@ -61,3 +62,10 @@ class Decisions:
 
 
 NO_DECISIONS = Decisions()
+
+
+def decisions_files(folder: Path, named: Path | None = None) -> list[Path]:
+    """The file that the teacher named, or else what lies beside the specs."""
+    return (
+        [named] if named else [path for name in ("decisions.yaml", "decisions.yml") if (path := folder / name).exists()]
+    )

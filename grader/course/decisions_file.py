@@ -1,7 +1,8 @@
 """The teacher's decisions as YAML: a section for each exercise."""
 
 import re
-from collections.abc import Callable, Collection, Container, Iterator, Mapping
+import sys
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping
 from datetime import datetime
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,7 +11,7 @@ import yaml
 from gmpy2 import mpq
 
 from grader.course.decisions import EVERYONE, NO_DECISIONS, Accepted, ChangedMark, Decisions
-from grader.course.results import points_text
+from grader.course.results import Result, points_text
 from grader.files import limits
 from grader.files.errors import FileError
 from grader.files.text import decode
@@ -29,7 +30,7 @@ Place = tuple[str | int, ...]
 
 def decisions_text(path: Path) -> str:
     try:
-        limits.check_size(path.stat().st_size, limits.TEXT_BYTES)
+        limits.check_size(path.stat().st_size, limits.BULK_BYTES)
         return decode(path.read_bytes())
     except FileError as error:
         raise SpecError([Finding(str(path), error.line or 1, str(error))]) from error
@@ -48,7 +49,8 @@ def parse_decisions(
     Sections for the exercises in `others` are skipped, and where that is None, so is every unknown one.
     """
     try:
-        document = load_yaml(text)
+        # A term of marked prose is longer than any spec. Aliases still may not blow it up.
+        document = load_yaml(text, max(limits.TEXT_BYTES, 2 * len(text)))
     except FileError as error:
         raise SpecError([Finding(file, error.line or 1, str(error))]) from error
     reader = _Reader(document, file, students)
@@ -88,7 +90,7 @@ class _Reader:
             return _time(text, exercise)
 
         everyone = given.get("confirmed") == EVERYONE
-        if (released := given.get("released", "")) not in ("", "true", "yes", "false", "no"):
+        if (released := str(given.get("released", "")).lower()) not in ("", "true", "yes", "false", "no"):
             self.fault((exercise.id, "released"), "`released` is `true` or `false`.")
         dropped = frozenset(self.question(name, at, exercise) for name, at in self.items(*part("dropped")))
         return Decisions(
@@ -184,6 +186,8 @@ class _Reader:
         for key in given:
             if keys is not None and key not in keys:
                 near = suggestion(key, keys) or f" The keys are {', '.join(keys)}."
+                if given[key] == "" and "answer" in keys:
+                    near = " Inside { }, put an answer or a reason that holds a comma in 'single quotes'."
                 self.fault((*place, key), f"unknown key `{key}`.{near}")
         return given
 
@@ -215,6 +219,20 @@ def decisions_yaml(decisions: Mapping[str, Decisions]) -> str:
     """The text that `parse_decisions` reads back as the same decisions."""
     sections = {name: _section(decided) for name, decided in sorted(decisions.items()) if decided != NO_DECISIONS}
     return yaml.dump({"format": FORMAT, **sections}, Dumper=_Dumper, allow_unicode=True, sort_keys=False)
+
+
+def marks_to_give(results: Iterable[Result]) -> str:
+    """An entry for each answer that waits for the teacher, complete but for its score and reason."""
+    sections: dict[str | None, dict[str, list[dict[str, str]]]] = {}
+    for result in results:
+        for mark in result.answers:
+            if mark.status in ("unreadable", "manual") and mark.max_score:
+                answer = " ".join((mark.typed or "").split())
+                entry = {"student": result.student, "question": mark.id, "answer": answer, "score": "", "reason": ""}
+                sections.setdefault(result.exercise, {"marks": []})["marks"].append(entry)
+    if not sections:
+        return ""
+    return yaml.safe_dump(sections, allow_unicode=True, sort_keys=False, width=sys.maxsize)
 
 
 class _Dumper(yaml.SafeDumper):

@@ -53,6 +53,11 @@ def _by_account(submission: Submission, account: Account, roster: Roster | None)
     else:
         identity = Identity(account.id, account.name or submission.name)
         overruled = submission.student not in (None, account.id)
+    if student and roster and account.platform in OWN_NUMBERS:
+        namesake = roster.named(account.name or "")
+        if namesake not in (None, student):
+            remark = f"The roster gives this {account.platform} id to {student.id}, but the name is another student's."
+            identity = replace(identity, remarks=(remark,), doubtful=True)
     if roster and not student:
         remark = f"The {account.platform} account {account.id} is not on the roster."
         if account.platform in OWN_NUMBERS:

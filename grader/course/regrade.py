@@ -1,6 +1,7 @@
 """What moved between two gradings."""
 
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from gmpy2 import mpq
@@ -50,13 +51,30 @@ def changed_problems(before: Stored, after: Stored) -> list[str]:
         new = after.exercises[name]
         changed = changed_parts(old.shown, new.shown)
         if redrawn := [student for student, digest in old.numbers.items() if new.numbers.get(student) != digest]:
-            changed.append(f"the numbers of {', '.join(redrawn[:5])}{' and others' if len(redrawn) > 5 else ''}")
+            changed.append(f"the numbers of {_some(redrawn)}")
         if changed and name in answered:
             warnings.append(
                 f"THE PROBLEM THAT STUDENTS WERE SHOWN HAS CHANGED in {name}: {', '.join(changed)}. "
                 "Their answers are now marked against a problem that they may not have seen."
             )
     return warnings
+
+
+def vanished(moved: Iterable[Move]) -> list[str]:
+    """A warning for each exercise that had work which this run was not given."""
+    students: defaultdict[str, list[str]] = defaultdict(list)
+    for move in moved:
+        if move.before and move.before.source and not (move.after and move.after.source):
+            students[move.exercise].append(move.student)
+    return [
+        f"Earlier results held work on {exercise} by {_some(lost)}, and this run has none under those ids. If it was "
+        "left out by mistake, grade again with all the submissions."
+        for exercise, lost in students.items()
+    ]
+
+
+def _some(students: Sequence[str]) -> str:
+    return ", ".join(students[:5]) + (f" and {len(students) - 5} more" if len(students) > 5 else "")
 
 
 def changed_parts(before: Mapping[str, str], after: Mapping[str, str]) -> list[str]:

@@ -20,6 +20,7 @@ _COLUMNS = {
     "last": ("lastname", "surname", "familyname", "姓"),
 }
 _KINDS = {header: kind for kind, headers in _COLUMNS.items() for header in headers}
+_CANVAS = {"id": "canvas", "student": "name", "email": "email"}
 _PARTICIPANT = re.compile(r"(?:\D+\s|Teilnehmer/in|[^\x00-\x7f]+)(\d+)")
 _WORKSHEET_WIDTH = 7
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
@@ -79,18 +80,27 @@ def _bare_list(rows: list[Row]) -> Table | None:
 def _reader(table: Table) -> Callable[[Row], Student | None]:
     headers = [_plain(header) for header in table.header.cells]
     kinds = [_kind(header) for header in table.header.cells]
-    canvas = "section" in headers and (
-        headers[:2] == ["student", "id"] or headers[:3] == ["lastname", "firstname", "id"]
+    canvas = {"id", "section"} <= set(headers) and (
+        "sisloginid" in headers or headers[:2] == ["student", "id"] or headers[:3] == ["lastname", "firstname", "id"]
     )
     # A worksheet's headers are in the teacher's language, so it is also known by its shape.
-    participants = {row.cells[0] for row in table.rows if _PARTICIPANT.fullmatch(row.cells[0])}
-    moodle = len(participants) == len(table.rows) and (headers[0] == "identifier" or len(headers) >= _WORKSHEET_WIDTH)
+    first = headers.index("identifier") if "identifier" in headers else 0
+    participants = {row.cell(first) for row in table.rows if _PARTICIPANT.fullmatch(row.cell(first))}
+    if "identifier" in headers:
+        moodle = 2 * len(participants) > len(table.rows)
+    else:
+        moodle = len(participants) == len(table.rows) and len(headers) >= _WORKSHEET_WIDTH
     if canvas:
-        kinds = kinds[: headers.index("section")]
-        kinds[headers.index("id")] = "canvas"
-        kinds[0] = "name" if headers[0] == "student" else "last"
+        kinds = [
+            _CANVAS.get(header, kind if header in _KINDS else None) for header, kind in zip(headers, kinds, strict=True)
+        ]
     elif moodle:
-        kinds[:2] = "moodle", "name"
+        kinds[first] = "moodle"
+        if "name" not in kinds and kinds[1:2] == [None]:
+            kinds[1] = "name"
+        addresses = [at for at in range(len(kinds)) if all("@" in row.cell(at) for row in table.rows)]
+        if addresses and "email" not in kinds:
+            kinds[addresses[0]] = "email"
     elif headers[0] == "identifier":
         kinds[0] = "student"
     elif "student" in headers and "name" not in kinds and kinds.count("student") > 1:
@@ -102,13 +112,16 @@ def _reader(table: Table) -> Callable[[Row], Student | None]:
     def student_in(row: Row) -> Student | None:
         cell = {kind: row.cell(column) for kind, column in columns.items()}.get
         name = cell("name") or " ".join(filter(None, (cell("first"), cell("last"))))
-        if canvas and (not (cell("canvas") or "").isdigit() or name in ("Student, Test", "Test Student")):
+        number = (cell("canvas") or "").removesuffix(".0") or None
+        if canvas and (not (number or cell("student") or cell("login")) or name in ("Student, Test", "Test Student")):
             return None
+        if moodle and cell("moodle") not in participants and "@" not in (cell("email") or ""):
+            return None  # a total or a note, added below
         participant = re.sub(r"^\D+", "", cell("moodle") or "")
-        ids = (cell("student"), cell("login"), cell("email"), cell("canvas"), participant, name)
+        ids = (cell("student"), cell("login"), cell("email"), number, participant, name)
         if not (student_id := next(filter(None, ids), None)):
             return None
         aliases = (login,) if (login := cell("login")) else ()
-        return Student(student_id, name or None, cell("email") or None, aliases, cell("canvas"), participant or None)
+        return Student(student_id, name or None, cell("email") or None, aliases, number, participant or None)
 
     return student_in

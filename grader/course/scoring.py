@@ -88,7 +88,7 @@ def _graded(attempt: Attempt, exercise: Exercise, marker: Marker, decisions: Dec
     return Result(
         student=student,
         exercise=exercise.id,
-        source=attempt.source,
+        source=attempt.source or None,
         status="graded",
         score=earned * (1 - penalty) if penalty else earned,
         max_score=possible,
@@ -155,7 +155,8 @@ def _decided(
 
 
 def _judged(changed: ChangedMark, mark: Mark) -> bool:
-    return changed.answer.split() == (mark.typed or "").split()
+    """A teacher may copy the answer as it was typed, or as the results show it to have been read."""
+    return changed.answer.split() == (mark.typed or "").split() or changed.answer == mark.read_as
 
 
 def _accepted(mark: Mark, marker: Marker, decisions: Decisions, language: Language) -> Mark:

@@ -1,12 +1,14 @@
 """The folder in which the service hands over its attempts, variants and decisions.
 
 Any folder on the command line may be a student's, and an export settles identities, times and marks. So a folder is
-taken for an export only if it holds the secret that the service left beside the specs, where students never look.
+taken for an export only if it knows what no student does: the specs themselves, or the secret that the service left
+beside them.
 """
 
+import hashlib
 import json
 import secrets
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -20,6 +22,7 @@ from grader.expressions.answers import Unreadable
 from grader.files.writing import write_atomically
 from grader.messages import Message
 from grader.messages.faults import UsageError
+from grader.specs import Exercise
 
 FORMAT = 1
 MANIFEST = "service-export.json"
@@ -51,6 +54,7 @@ def write_export(
     records: Mapping[str, Record],
     decisions: Mapping[str, Decisions],
     students: Iterable[Student],
+    exercises: Iterable[Exercise] = (),
 ) -> None:
     """`attempts` pairs each with its exercise's id. The manifest goes last, so half an export is not one."""
     from grader.course.decisions_file import decisions_yaml
@@ -64,7 +68,8 @@ def write_export(
     for exercise, record in records.items():
         write_atomically(folder / f"{exercise}.variants.json", record_bytes(record))
     people = [{"id": student.id, "name": student.name, "email": student.email} for student in students]
-    manifest = {"format": FORMAT, "key": key, "variants": sorted(records), "students": people}
+    specs = {exercise.id: _proof(exercise) for exercise in exercises}
+    manifest = {"format": FORMAT, "key": key, "specs": specs, "variants": sorted(records), "students": people}
     write_atomically(folder / MANIFEST, json.dumps(manifest, ensure_ascii=False, indent=1).encode(), mode=0o600)
 
 
@@ -101,22 +106,32 @@ def claims_export(path: Path) -> bool:
     return path.is_dir() and (path / MANIFEST).is_file()
 
 
-def open_export(folder: Path, exercises: Path, *, trusted: bool = False) -> Export | None:
+def open_export(folder: Path, exercises: Sequence[Exercise], *, trusted: bool = False) -> Export | None:
     """None where the folder cannot show that it is from the service of these exercises."""
-    key = key_path(exercises)
-    if not trusted and not key.exists():
-        return None
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())
-        if not trusted and manifest["key"] != key.read_text("utf-8").strip():
+        if not trusted and not _proven(manifest, exercises):
             return None
         if manifest["format"] != FORMAT:
             raise UsageError(f"{folder}: this export has format {manifest['format']}. Upgrade the grader to read it.")
         students = tuple(Student(person["id"], person["name"], person["email"]) for person in manifest["students"])
         names = {exercise: folder / f"{exercise}.variants.json" for exercise in manifest["variants"]}
-    except (ValueError, KeyError, TypeError, RecursionError):
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         return None
     return Export(folder, students, {name: record for name, path in names.items() if (record := read_record(path))})
+
+
+def _proven(manifest: Mapping[str, Any], exercises: Sequence[Exercise]) -> bool:
+    """The specs show it on another machine, and the secret once a spec has been corrected."""
+    if all(manifest["specs"].get(exercise.id) == _proof(exercise) for exercise in exercises):
+        return True
+    key = key_path(exercises[0].path)
+    return key.exists() and manifest["key"] == key.read_text("utf-8").strip()
+
+
+def _proof(exercise: Exercise) -> str:
+    """Not the fingerprint, which is no secret. A checkout's line endings do not change it."""
+    return hashlib.sha256(b" ".join([b"export", *exercise.sources[exercise.path.name].split()])).hexdigest()
 
 
 def _stored(exercise: str, attempt: Attempt) -> dict[str, Any]:

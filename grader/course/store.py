@@ -13,7 +13,6 @@ from grader.course.outcome import Outcome
 from grader.course.results import Result
 from grader.course.roster import Student
 from grader.course.shown import numbers_digest, shown_parts
-from grader.files.writing import write_atomically
 from grader.marking.marks import Mark
 from grader.messages.faults import UsageError
 
@@ -70,37 +69,26 @@ def read_results(folder: Path) -> Stored:
             tuple(Result(**_typed(result)) for result in stored["results"]),
         )
     except FileNotFoundError as error:
-        raise UsageError(f"{path}: there are no results here. Run `grader grade` with `--out {folder}`.") from error
+        raise UsageError(
+            f"{path}: there are no results here. Give the folder that was `--out` for `grader grade`."
+        ) from error
     except (ValueError, KeyError, TypeError, AttributeError, ZeroDivisionError, RecursionError) as error:
         raise UsageError(
             f"{path}: the stored results are damaged ({error}). Restore the file, or move it away to start afresh."
         ) from error
 
 
-def write_results(folder: Path, stored: Stored) -> Path | None:
-    """Returns where the results that these replace are kept. They are safe there before anything is replaced."""
-    path = folder / TEACHER / RESULTS
-    data = _stored_bytes(stored)
-    earlier = path.read_bytes() if path.exists() else None
-    if earlier == data:
-        return None
-    kept = None if earlier is None else _keep(earlier, folder / TEACHER / "history")
-    write_atomically(path, data)
-    return kept
-
-
-def _keep(data: bytes, history: Path) -> Path:
+def history_path(folder: Path, earlier: bytes) -> Path:
+    """Where the results that are being replaced are kept."""
+    history = folder / TEACHER / "history"
     numbers = (path.stem.removeprefix("results-") for path in history.glob("results-*.json"))
     last = max((int(number) for number in numbers if number.isdecimal()), default=0)
     path = history / f"results-{last:04}.json"
-    # A run that was stopped between its two writes has kept these already.
-    if not (path.exists() and path.read_bytes() == data):
-        path = history / f"results-{last + 1:04}.json"
-        write_atomically(path, data)
-    return path
+    # A run that was stopped before it replaced them has kept these already.
+    return path if path.exists() and path.read_bytes() == earlier else history / f"results-{last + 1:04}.json"
 
 
-def _stored_bytes(stored: Stored) -> bytes:
+def stored_bytes(stored: Stored) -> bytes:
     encode = json.JSONEncoder(ensure_ascii=False, default=_plain).encode
     head = encode({"format": FORMAT, "exercises": stored.exercises, "students": stored.students}).removesuffix("}")
     rows = ",\n".join(map(encode, stored.results))

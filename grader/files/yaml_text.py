@@ -28,11 +28,11 @@ class _Node:
     height: int = 0
     below: "dict[str | int, tuple[int, _Node]]" = field(default_factory=dict)
 
-    def hold(self, step: str | int, line: int, child: "_Node") -> None:
+    def hold(self, step: str | int, line: int, child: "_Node", limit: int) -> None:
         self.below[step] = line, child
         self.size += child.size + (len(step) if isinstance(step, str) else 0)
         self.height = max(self.height, child.height + 1)
-        if self.size > limits.TEXT_BYTES:
+        if self.size > limit:
             raise limits.too_large_expanded(line)
         if self.height > limits.LEVELS:
             raise limits.too_deep(line)
@@ -55,10 +55,10 @@ class YamlDocument:
         return line
 
 
-def load_yaml(text: str) -> YamlDocument:
-    limits.check_size(len(text), limits.TEXT_BYTES)
+def load_yaml(text: str, limit: int = limits.TEXT_BYTES) -> YamlDocument:
+    limits.check_size(len(text), limit)
     try:
-        root = _Composer(yaml.parse(text, Loader=_Loader)).document()
+        root = _Composer(yaml.parse(text, Loader=_Loader), limit).document()
     except yaml.MarkedYAMLError as error:
         raise _syntax_fault(error, text) from None
     except (yaml.YAMLError, UnicodeEncodeError):
@@ -71,8 +71,8 @@ def load_yaml(text: str) -> YamlDocument:
 class _Composer:
     """Builds from the parser's events, so that a limit is met before the thing past it is built."""
 
-    def __init__(self, events: Iterator[Any]) -> None:
-        self.events = events
+    def __init__(self, events: Iterator[Any], limit: int) -> None:
+        self.events, self.limit = events, limit
         self.anchors: dict[str, _Node] = {}
 
     def document(self) -> _Node:
@@ -109,7 +109,7 @@ class _Composer:
         node = _Node([], line)
         while not isinstance(event := next(self.events), yaml.SequenceEndEvent):
             item = self.node(event, depth + 1, flow)
-            node.hold(len(node.value), event.start_mark.line + 1, item)
+            node.hold(len(node.value), event.start_mark.line + 1, item, self.limit)
             node.value.append(item.value)
         return node
 
@@ -126,13 +126,13 @@ class _Composer:
             if key == "<<":
                 merged += [item for _, item in child.below.values()] if isinstance(child.value, list) else [child]
             else:
-                node.hold(key, at, child)
+                node.hold(key, at, child, self.limit)
         for source in merged:
             if not isinstance(source.value, dict):
                 raise _fault("`<<` takes a mapping, or a list of them.", source.line)
             for step, (at, child) in source.below.items():
                 if step not in node.below:
-                    node.hold(step, at, child)
+                    node.hold(step, at, child, self.limit)
         node.value = {step: child.value for step, (_, child) in node.below.items()}
         return node
 

@@ -1,5 +1,6 @@
 """The class report: one page for the teacher, which needs no network and no script."""
 
+from grader.course.decisions_file import marks_to_give
 from grader.course.outcome import Outcome
 from grader.reports.class_statistics import class_statistics
 from grader.reports.pages.environment import render
@@ -7,4 +8,5 @@ from grader.reports.pages.environment import render
 
 def class_report_page(outcome: Outcome) -> str:
     """It shows keys and every student's name, so it is never for students."""
-    return render("class_report.html", "en", report=class_statistics(outcome))
+    report = class_statistics(outcome)
+    return render("class_report.html", "en", report=report, marks_to_give=marks_to_give(report.waiting))

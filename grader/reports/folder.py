@@ -1,7 +1,6 @@
 """What `grade --out` keeps: each student's feedback in `students/ID/`, and everything else in `teacher/`."""
 
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
@@ -9,10 +8,11 @@ from filelock import FileLock
 
 from grader.course.batch import Progress
 from grader.course.outcome import Outcome
-from grader.course.regrade import Move, changed_problems, moves
-from grader.course.store import RESULTS, TEACHER, Stored, read_results, stored_after, write_results
+from grader.course.regrade import Move, changed_problems, moves, vanished
+from grader.course.store import RESULTS, TEACHER, Stored, history_path, read_results, stored_after, stored_bytes
 from grader.course.visibility import Level, is_open
-from grader.files.writing import safe_name, write_atomically
+from grader.files.staging import Stage, staged
+from grader.files.writing import safe_name
 from grader.reports.class_report import class_report_page
 from grader.reports.gradebook import gradebook_csv, gradebook_of, gradebook_xlsx
 from grader.reports.pages.feedback import feedback_page
@@ -28,28 +28,35 @@ class Saved:
     moves: tuple[Move, ...]
     warnings: tuple[str, ...]
     earlier: Path | None
-    carried: tuple[str, ...]  # exercises that were not in this run, and keep their results
+    carried: tuple[str, ...]  # exercises for which this run had no work, and which keep their results
     gaps: tuple[str, ...]  # why each empty cell of the gradebook is empty
     regraded: bool
 
 
 def save(outcome: Outcome, folder: Path, now: datetime, level: Level | None = None, progress: Progress = iter) -> Saved:
-    """The results are replaced last, so a run that is stopped leaves them whole, and the next reports its moves."""
+    """Nothing is replaced until all is written. The results go last, so a run after a stopped one reports its moves."""
     teacher = folder / TEACHER
     teacher.mkdir(parents=True, exist_ok=True)
-    with FileLock(teacher / ".lock"):
-        before = read_results(folder) if (teacher / RESULTS).exists() else Stored()
+    with FileLock(teacher / ".lock"), staged(teacher / ".unfinished") as stage:
+        results = teacher / RESULTS
+        old = results.read_bytes() if results.exists() else None
+        before = Stored() if old is None else read_results(folder)
+        outcome = _without_bygones(outcome, before)
         after = stored_after(outcome, before)
-        _write_feedback(outcome, folder / STUDENTS, now, level, progress)
-        book = gradebook_of(after.results)
-        write_atomically(teacher / "gradebook.csv", gradebook_csv(book))
-        write_atomically(teacher / "gradebook.xlsx", gradebook_xlsx(book))
-        write_atomically(teacher / "report.html", _page_bytes(class_report_page(outcome)))
-        earlier = write_results(folder, after)
+        new, book, earlier = stored_bytes(after), gradebook_of(after.results), None
+        if old is not None and old != new:
+            stage.write(earlier := history_path(folder, old), old, durable=True)
+        _write_feedback(outcome, stage, folder / STUDENTS, now, level, progress)
+        stage.write(teacher / "gradebook.csv", gradebook_csv(book))
+        stage.write(teacher / "gradebook.xlsx", gradebook_xlsx(book))
+        if outcome.exercises:
+            stage.write(teacher / "report.html", _page_bytes(class_report_page(outcome)))
+        stage.write(results, new, durable=True)
     regraded = before.exercises.keys() & outcome.exercises.keys()
+    moved = tuple(move for move in moves(before.results, after.results) if move.exercise in regraded)
     return Saved(
-        tuple(move for move in moves(before.results, after.results) if move.exercise in regraded),
-        tuple(changed_problems(before, after)),
+        moved,
+        (*changed_problems(before, after), *vanished(moved)),
         earlier,
         tuple(sorted(after.exercises.keys() - outcome.exercises.keys())),
         book.gaps,
@@ -57,21 +64,29 @@ def save(outcome: Outcome, folder: Path, now: datetime, level: Level | None = No
     )
 
 
-def _write_feedback(outcome: Outcome, students: Path, now: datetime, level: Level | None, progress: Progress) -> None:
-    # Old pages go first. If the run stops, a page is absent, and never shows what the level now hides.
+def _without_bygones(outcome: Outcome, before: Stored) -> Outcome:
+    """Grading this week's download against the whole course leaves the marks of earlier weeks as they are."""
+    bygone = {row.exercise for row in before.results if row.source and row.exercise}
+    bygone -= {row.exercise for row in outcome.results if row.source}
+    return replace(
+        outcome,
+        results=tuple(row for row in outcome.results if row.exercise not in bygone),
+        exercises={name: variants for name, variants in outcome.exercises.items() if name not in bygone},
+    )
+
+
+def _write_feedback(
+    outcome: Outcome, stage: Stage, students: Path, now: datetime, level: Level | None, progress: Progress
+) -> None:
     ours = {name + _FEEDBACK for name in outcome.exercises}
-    for page in [page for page in students.glob(f"*/*{_FEEDBACK}") if page.name in ours]:
-        page.unlink()
-        with suppress(OSError):  # It still holds a handout, or another exercise's page.
-            page.parent.rmdir()
+    stage.obsolete += [page for page in students.glob(f"*/*{_FEEDBACK}") if page.name in ours]
     for result in progress(outcome.results):
         variants = outcome.exercises.get(result.exercise or "")
         if variants and is_open(variants.problem.exercise.spec, now):
             exercise = variants.problem.exercise
             solution = variants.solution(result.student) if result.answers else None
             text = feedback_page(outcome.view(result, now, level), exercise, solution)
-            page = students / safe_name(result.student) / (exercise.id + _FEEDBACK)
-            write_atomically(page, _page_bytes(text), durable=False)
+            stage.write(students / safe_name(result.student) / (exercise.id + _FEEDBACK), _page_bytes(text))
 
 
 def _page_bytes(page: str) -> bytes:

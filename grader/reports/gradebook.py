@@ -100,17 +100,17 @@ def _line(results: Sequence[Result], points: Mapping[str, mpq]) -> Line:
     return Line(results[0].student, name, marks, gaps, out_of)
 
 
-def gradebook_csv(book: Gradebook) -> bytes:
-    """UTF-8 with a byte order mark, without which Excel reads it in the machine's code page."""
+def gradebook_csv(book: Gradebook, *, plain: bool = False) -> bytes:
+    """Unless `plain`, it has what Excel needs: a byte order mark, and a tab after an id that it would retype."""
     text = io.StringIO()
-    csv.writer(text).writerows(map(_csv_cell, row) for row in _rows(book))
-    return text.getvalue().encode("utf-8-sig")
+    csv.writer(text).writerows([_csv_cell(cell, plain=plain) for cell in row] for row in _rows(book))
+    return text.getvalue().encode("utf-8" if plain else "utf-8-sig")
 
 
-def _csv_cell(cell: str | mpq | None) -> str:
+def _csv_cell(cell: str | mpq | None, *, plain: bool) -> str:
     if isinstance(cell, str):
         # A tab after it keeps an id as text. The better known ="0071" would be a formula.
-        return f"{cell}\t" if _RETYPED.fullmatch(cell) else as_text(cell)
+        return f"{cell}\t" if not plain and _RETYPED.fullmatch(cell) else as_text(cell)
     return "" if cell is None else points_text(cell)
 
 

@@ -1,5 +1,6 @@
 """Results for a terminal: a row for each student of a class, or one student's feedback question by question."""
 
+import textwrap
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
@@ -14,6 +15,7 @@ from grader.messages.terminal import printable
 from grader.reports.keys import keys_shown
 
 _WIDEST_ANSWER = 40
+_INDENT = "    "
 _SIGNS = {"correct": "+", "partial": "~", "wrong": "x", "unanswered": ".", "unreadable": "?", "manual": "m"}
 _STATUSES = {
     "correct": _("correct"),
@@ -30,16 +32,19 @@ _STATUSES = {
 }
 
 
-def table_lines(outcome: Outcome, now: datetime, level: Level | None = None) -> Iterator[str]:
+def table_lines(outcome: Outcome, now: datetime, level: Level | None = None, width: int | None = None) -> Iterator[str]:
+    """`width` is that of a terminal, where notes that are too long go below their rows."""
     results = outcome.results
     if len({result.student for result in results}) == 1 and all(result.exercise for result in results):
         for index, result in enumerate(results):
             language = outcome.exercises[result.exercise or ""].problem.exercise.spec.language
             yield from [""] * bool(index)
-            yield from view_lines(outcome.view(result, now, level), language, keys_shown(outcome, result, now, level))
-            yield from map(printable, result.remarks)
+            view = outcome.view(result, now, level)
+            yield from view_lines(view, language, keys_shown(outcome, result, now, level))
+            if view.level != "none" or result.status != "conflict":  # Those remarks tell each side's score.
+                yield from map(printable, result.remarks)
     elif results:
-        yield from _class_lines(results)
+        yield from _class_lines(results, width)
 
 
 def view_lines(view: View, language: Language, keys: Mapping[str, str] | None = None) -> Iterator[str]:
@@ -67,9 +72,9 @@ def view_lines(view: View, language: Language, keys: Mapping[str, str] | None = 
         for answer, line in zip(view.answers, lines, strict=True):
             yield line
             if answer.feedback:
-                yield "    " + printable(" ".join(answer.feedback.split()))
+                yield _INDENT + printable(" ".join(answer.feedback.split()))
             if view.shows_key and keys and answer.id in keys:
-                yield "    " + printable(_("Answer: {key}", key=keys[answer.id]).text(language))
+                yield _INDENT + printable(_("Answer: {key}", key=keys[answer.id]).text(language))
     notes = list(view.notes)
     if view.waiting:
         waiting = _("These are marked after your last attempt: {questions}", questions=", ".join(view.waiting))
@@ -82,7 +87,7 @@ def view_lines(view: View, language: Language, keys: Mapping[str, str] | None = 
     yield from map(printable, notes)
 
 
-def _class_lines(results: Sequence[Result]) -> Iterator[str]:
+def _class_lines(results: Sequence[Result], width: int | None) -> Iterator[str]:
     columns = {
         "Student": [result.student for result in results],
         "Name": [result.name or "" for result in results],
@@ -93,7 +98,16 @@ def _class_lines(results: Sequence[Result]) -> Iterator[str]:
         "Notes": [_notes(result) for result in results],
     }
     columns = {header: cells for header, cells in columns.items() if any(cells)}
-    yield from _aligned(list(columns), list(zip(*columns.values(), strict=True)))
+    lines = list(_aligned(list(columns), list(zip(*columns.values(), strict=True))))
+    if width and "Notes" in columns and max(map(_width, lines)) > width:
+        notes = columns.pop("Notes")
+        rows = _aligned(list(columns), list(zip(*columns.values(), strict=True)))
+        lines = [
+            line
+            for row, note in zip(rows, ["", *notes], strict=True)
+            for line in (row, *textwrap.wrap(printable(note), width, initial_indent=_INDENT, subsequent_indent=_INDENT))
+        ]
+    yield from lines
     used = set().union(*columns.get("Answers", ()))
     yield ""
     if used:

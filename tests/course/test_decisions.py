@@ -1,3 +1,5 @@
+import html
+import re
 from datetime import datetime
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -116,3 +118,46 @@ def test_a_step_from_an_accepted_answer_earns_full_points(desk):
     assert desk.scores() == {"ann": 0.5}
     decide(desk, "ex: {accepted: [{question: b, answer: 0.7}]}", {})
     assert desk.scores() == {"ann": 4}
+
+
+def blank_marks(*scores):
+    entries = (f"{{student: bo, question: {q}, answer: '', score: {s}, reason: On paper.}}" for q, s in scores)
+    return {"course/decisions.yaml": f"ex: {{marks: [{', '.join(entries)}]}}"}
+
+
+@pytest.mark.parametrize("files", [{}, {"in/bo.png": b"\x89PNG\r\n\x1a\n\0\0"}])
+def test_work_on_paper_has_a_score_only_once_every_question_is_marked(desk, files):
+    desk.write({"in/ann.yaml": "a: 1/4", "r.csv": "id\nann\nbo", **files, **blank_marks(("a", 1))})
+    bo = desk.rows("in --roster r.csv")[1]
+    assert bo["score"] is None
+    assert "was not applied" in bo["notes"][-1]
+    desk.write(blank_marks(("a", 1), ("b", 2)))
+    assert [(row["score"], row["provisional"]) for row in desk.rows("in --roster r.csv")] == [(1, False), (3, False)]
+
+
+def test_an_excuse_holds_with_no_roster_and_no_submission(desk):
+    desk.write({"course/two.yaml": desk.spec, "course/decisions.yaml": "two: {excused: [ann]}"})
+    desk.write({"in/ann.yaml": "exercise: ex\na: 1/4", "in/bo.yaml": "exercise: two\na: 1/4"})
+    desk.run("grade course in --out marks")
+    assert "ann,,1,,1,4,two: excused" in Path("marks/teacher/gradebook.csv").read_text("utf-8")
+
+
+def test_a_changed_mark_may_name_the_answer_as_it_was_read(desk):
+    decided = "ex: {marks: [{student: ann, question: b, answer: 0.7, score: 2, reason: Close.}]}"
+    desk.write({"in/ann.yaml": "b: J = 0.7", "course/decisions.yaml": decided})
+    assert desk.scores() == {"ann": 2}
+
+
+def test_a_term_of_marked_prose_may_pass_a_megabyte(desk):
+    decided = f"ex: {{marks: [{{student: ann, question: b, answer: 7, score: 2, reason: {'x' * 1_100_000}}}]}}"
+    desk.write({"in/ann.yaml": "b: 7", "course/decisions.yaml": decided})
+    assert desk.scores() == {"ann": 2}
+
+
+def test_the_reports_entries_mark_the_answers_that_wait(desk):
+    desk.add_to_spec("  - {id: why, manual: true, prompt: Why}\n")
+    desk.write({"in/0071.txt": "a: 1,643\nwhy: It's \\frac{1}{2}, so: <b> #1 :(\n  and 更多"})
+    desk.run("grade course in --out marks")
+    entries = re.search(r"<pre.*?>(.*?)</pre>", Path("marks/teacher/report.html").read_text("utf-8"), re.DOTALL)[1]
+    desk.write({"course/decisions.yaml": html.unescape(entries).replace(": ''", ": 1")})
+    assert [(row["score"], row["provisional"]) for row in desk.rows()] == [(2, False)]

@@ -2,12 +2,15 @@ import csv
 import json
 import subprocess
 import sys
+from datetime import UTC, datetime
 from types import SimpleNamespace
 
 import pytest
 
+import grader
 from grader.cli.commands.grade import _with_bar
 from grader.marking import Marker
+from grader.reports.table import table_lines
 
 KEYED = "title: T\nquestions: [{id: a, ask: 617 * 2}]\n"
 
@@ -117,3 +120,17 @@ def test_a_long_run_at_a_terminal_shows_progress_and_skips_nobody(monkeypatch, c
     printed = capsys.readouterr()
     assert "Marking" in printed.err
     assert not printed.out
+
+
+def test_in_a_narrow_terminal_notes_go_below_their_rows(desk):
+    desk.write({"in/ann.yaml": "a: 1,643", "in/bo.yaml": "a: 1/4"})
+    lines = list(table_lines(grader.grade("course", "in"), datetime.now(UTC), width=50))
+    assert max(map(len, lines)) <= 50
+    assert lines[1].endswith("provisional")
+    assert lines[2].startswith('    a: "1,643"')
+
+
+def test_a_conflict_tells_no_score_where_feedback_is_none(desk):
+    desk.write({"in/1.yaml": "student: ann\na: 1/4", "in/2.yaml": "student: ann\na: 1"})
+    assert "would score" in desk.run("grade course in").stdout
+    assert "would score" not in desk.run("grade course in --feedback none").stdout

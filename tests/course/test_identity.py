@@ -132,3 +132,26 @@ def test_the_teachers_own_files_are_not_taken_for_students(desk):
     own = {"course/roster.csv": "student,name\nann,Ann\n", "course/decisions.yml": "ex: {dropped: a}"}
     desk.write({**own, "course/course.yaml": "language: en\n", "course/ann.txt": RIGHT})
     assert desk.scores("course --roster course/roster.csv") == {"ann": 3}
+
+
+def test_a_platform_number_that_belongs_to_another_name_needs_a_person(desk):
+    desk.write({"r.csv": "student,name,moodle id\ns1,Ann Example,91\ns2,Bo Sample,7"})
+    desk.write({"in.zip": {"Bo Sample_91_assignsubmission_file/a.yaml": "a: 1/4"}})
+    assert [row["provisional"] for row in desk.rows("in.zip --roster r.csv") if row["score"]] == [True]
+
+
+def test_a_canvas_gradebook_that_was_rearranged_loses_nobody():
+    sheet = "Section,SIS Login ID,Student,ID\n,,Points Possible,\nML,ann,Ann Example,501.0\nML,bo,Bo Sample,"
+    found = [(each.id, each.name, each.canvas_id) for each in parse_roster(sheet.encode(), "r.csv")]
+    assert found == [("ann", "Ann Example", "501"), ("bo", "Bo Sample", None)]
+
+
+def test_a_row_added_to_a_moodle_worksheet_changes_no_id():
+    sheet = "Full name,Identifier,Email address\nAnn,Participant 91,a@x.edu\nBo,Participant 92,b@x.edu\nTotal,2,"
+    found = [(each.id, each.name, each.moodle_id) for each in parse_roster(sheet.encode(), "r.csv")]
+    assert found == [("a@x.edu", "Ann", "91"), ("b@x.edu", "Bo", "92")]
+
+
+def test_a_translated_worksheet_gives_addresses_which_outlast_its_participant_numbers():
+    sheet = "ID;Name;E-Mail-Adresse;Status;Bewertung;Bestwertung;Zuletzt\nTeilnehmer/in91;Ann;a@x.edu;Offen;;4,00;-"
+    assert [each.id for each in parse_roster(sheet.encode(), "r.csv")] == ["a@x.edu"]

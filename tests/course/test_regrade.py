@@ -64,16 +64,18 @@ def test_no_page_is_left_that_shows_what_the_level_now_hides(graded):
     graded.run(GRADE + " --feedback solution")
     assert contents("marks/students") != at_hints
     Path("in/bo.yaml").unlink()
-    assert "bo ex: 4/4 -> no submission" in graded.run(GRADE).stderr
+    said = graded.run(GRADE).stderr
+    assert "bo ex: 4/4 -> no submission" in said
+    assert "Warning: Earlier results held work on ex by bo," in said
     assert contents("marks/students") == {name: page for name, page in at_hints.items() if "ann" in name}
 
 
 @pytest.mark.parametrize("full_at", ["ex-feedback.html", "gradebook.csv", "results-0001.json", "results.json"])
 def test_a_full_disk_leaves_the_earlier_results_whole(graded, monkeypatch, full_at):
-    earlier, replace = RESULTS.read_bytes(), Path.replace
+    earlier, everything, replace = RESULTS.read_bytes(), contents("marks"), Path.replace
 
     def failing(draft, path):
-        if path.name == full_at:
+        if path.name.endswith(full_at):
             raise OSError(errno.ENOSPC, "No space left on device")
         return replace(draft, path)
 
@@ -81,7 +83,7 @@ def test_a_full_disk_leaves_the_earlier_results_whole(graded, monkeypatch, full_
     with monkeypatch.context() as patch:
         patch.setattr(Path, "replace", failing)
         assert "No space left" in graded.run(GRADE, exit=2).stderr
-    assert RESULTS.read_bytes() == earlier
+    assert contents("marks") == everything
     assert "ann ex: 1/4 -> 4/4" in graded.run(GRADE).stderr
     assert list(contents("marks/teacher/history").values()) == [earlier]
 
@@ -97,6 +99,13 @@ def test_grading_another_exercise_keeps_this_one(graded):
     graded.run("grade course/two.yaml in --out marks")
     assert [row.exercise for row in read_results(Path("marks")).results] == ["ex", "two"] * 2
     assert Path("marks/students/ann/ex-feedback.html").exists()
+
+
+def test_this_weeks_download_against_the_whole_course_keeps_last_weeks_marks(graded):
+    graded.write({"course/two.yaml": graded.spec, "week2/ann.yaml": "exercise: two\na: 1/4", "r.csv": "id\nann\nbo"})
+    assert "the earlier marks stay: ex." in graded.run("grade course week2 --roster r.csv --out marks").stderr
+    assert [row.score for row in read_results(Path("marks")).results] == [1, 1, 4, None]
+    assert Path("marks/students/bo/ex-feedback.html").exists()
 
 
 def test_ids_never_leave_the_folder_or_share_a_page(desk):

@@ -8,18 +8,19 @@ from grader.course.decisions import ChangedMark, Decisions
 from grader.course.record import Record
 from grader.course.roster import Student
 from grader.course.service_export import service_key, write_export
+from grader.specs import load_exercise
 
 SPEC = "title: T\nlet: {k: {from: 1, to: 9}}\nquestions: [{id: a, ask: 2 * k}, {id: b, ask: k > 0}]\n"
 
 
-def export(folder, key):
+def export(folder, key, specs=()):
     attempts = [
         ("ex", Attempt("ann", {"a": typed, "b": "no"}, f"attempt {day}", datetime(2025, 3, day, tzinfo=UTC), True))
         for day, typed in ((1, "5"), (2, "6"))
     ]
     records = {"ex": Record("seed", {"ann": {"k": mpq(3)}})}
     decisions = {"ex": Decisions(marks={("ann", "b"): ChangedMark("no", mpq(1, 2), "Argued well.")})}
-    write_export(Path(folder), key, attempts, records, decisions, [Student("ann"), Student("bo")])
+    write_export(Path(folder), key, attempts, records, decisions, [Student("ann"), Student("bo")], specs)
 
 
 def test_an_export_brings_its_class_numbers_and_decisions(desk):
@@ -33,6 +34,14 @@ def test_pages_from_an_export_keep_the_verdicts_that_wait(desk):
     export("in", service_key(Path("course")))
     desk.run("grade course in --out marks")
     assert "Argued well." not in Path("marks/students/ann/ex-feedback.html").read_text("utf-8")
+
+
+def test_an_export_is_believed_beside_a_copy_of_its_specs_and_no_others(desk):
+    desk.write({"server/ex.yaml": SPEC, "course/ex.yaml": SPEC.replace("\n", "\r\n")})
+    export("in", service_key(Path("server")), [load_exercise(Path("server/ex.yaml"))])
+    assert desk.scores() == {"ann": 1.5, "bo": None}
+    desk.write({"course/ex.yaml": SPEC.replace("2 * k", "3 * k")})
+    assert "--trust-export" in desk.run("grade course in").stderr
 
 
 def test_a_folder_without_the_key_is_not_believed(desk):

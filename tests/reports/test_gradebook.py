@@ -7,6 +7,7 @@ import pytest
 from gmpy2 import mpq
 
 from grader.course.results import Result
+from grader.course.roster_file import parse_roster
 from grader.reports.gradebook import gradebook_csv, gradebook_of, gradebook_xlsx
 
 
@@ -63,6 +64,12 @@ def test_chinese_names_and_leading_zeros_survive():
     sheet = xlsx_sheet(result)
     assert [cell.value for cell in sheet[2]][:3] == ["0071", "张三", 2.5]
     assert sheet["A2"].number_format == "@"
+
+
+def test_ids_are_bare_in_the_plain_file_and_in_a_gradebook_used_as_the_roster():
+    book = gradebook_of([row("0071", "one", 1, name="张三")])
+    assert next(csv.DictReader(io.StringIO(gradebook_csv(book, plain=True).decode())))["Student"] == "0071"
+    assert [(each.id, each.name) for each in parse_roster(gradebook_csv(book), "book.csv")] == [("0071", "张三")]
 
 
 @pytest.mark.parametrize("text", ["=1+1", "+1", "-1+1", "@SUM(A1)", " =1", "\t=1", "\x07=1", "\uffff", "\ud800"])

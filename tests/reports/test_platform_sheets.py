@@ -72,16 +72,32 @@ def test_a_row_that_could_be_two_students_gets_neither_mark():
 def test_a_provisional_mark_is_left_out_and_an_excused_student_is_excused():
     data, notes = filled(fill_canvas, canvas(), row("0071", 2, provisional=True), row("501", 1, excused=True))
     assert data == canvas(zhang="EX")
-    assert "Example, Ann is left empty: losses: the score is provisional" in notes
+    assert (
+        "Example, Ann has no mark (losses: the score is provisional until you decide). The cell is left empty" in notes
+    )
 
 
 def test_what_the_teacher_entered_is_never_erased_or_changed_in_silence():
     data, notes = filled(fill_canvas, canvas("3.50", "EX"), row("0071", None, status="missing"), row("501", 1))
     assert data == canvas("3.50", "EX")
-    assert "keeps the sheet's 3.50" in notes and "keeps the sheet's EX: our mark is 1.00" in notes
+    assert "The sheet's 3.50 stays" in notes and "keeps the sheet's EX, though our mark is 1.00" in notes
     data, notes = filled(fill_canvas, canvas("3.50"), row("0071", 2), row("nobody", 4))
     assert data == canvas("2.00")
     assert "2.00 replaces 3.50" in notes and "nobody has a mark" in notes
+
+
+def test_moodle_gets_an_empty_cell_for_no_mark_and_its_stale_zero_is_named():
+    results = row("ann@example.edu", 3, provisional=True), row("bob@example.edu", 1)
+    data, notes = filled(fill_moodle, moodle(ann="0,00"), *results)
+    assert data == moodle(bob="1,00")
+    assert "Moodle skips that and keeps its 0,00" in notes
+
+
+def test_a_total_says_which_work_was_not_handed_in():
+    results = row("0071", 3, "a"), row("0071", None, "b", "missing")
+    data, notes = filled(fill_canvas, canvas(most="8.00"), *results, column="8")
+    assert data == canvas("3.00", most="8.00")
+    assert "3.00 counts nothing for b" in notes
 
 
 def test_another_maximum_is_refused_unless_the_marks_are_scaled():
@@ -112,7 +128,7 @@ def test_a_translated_worksheet_is_filled_by_participant_or_address():
 
 
 def test_full_marks_for_all_are_not_taken_for_the_maximum():
-    assert filled(fill_moodle, moodle("4,00", "4,00"), row("ann@example.edu", 1))[0] == moodle("1,00", "4,00")
+    assert filled(fill_moodle, moodle("4,00", "4,00"), row("ann@example.edu", 1))[0] == moodle("1,00")
 
 
 def test_a_participant_of_another_assignment_is_not_this_ones():

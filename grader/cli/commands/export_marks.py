@@ -25,6 +25,7 @@ def gradebook(
     results: Results,
     out: Annotated[Path, typer.Option(metavar="FILE", help="A .xlsx or .csv file.")],
     exercise: Exercises = None,
+    plain: Annotated[bool, typer.Option("--plain", help="CSV for programs other than Excel, with bare ids.")] = False,
 ) -> None:
     """Write each student's marks and their total, for Excel.
 
@@ -36,11 +37,11 @@ def gradebook(
     from grader.reports.gradebook import gradebook_csv, gradebook_of, gradebook_xlsx
 
     with refusing():
-        if not (writer := {".csv": gradebook_csv, ".xlsx": gradebook_xlsx}.get(out.suffix.lower())):
+        if (ending := out.suffix.lower()) not in (".csv", ".xlsx"):
             raise UsageError(f"{out}: a gradebook's name ends in .xlsx or .csv.")
         marks = _marks(results, exercise)
         book = gradebook_of(marks.results, list(marks.titles))
-        write_atomically(out, writer(book))
+        write_atomically(out, gradebook_csv(book, plain=plain) if ending == ".csv" else gradebook_xlsx(book))
     for gap in book.gaps:
         say(gap)
     say(f"Wrote {out}.")

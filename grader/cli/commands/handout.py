@@ -21,12 +21,10 @@ def handout(
 
     Example: grader handout exercises/by-hand.yaml --out handouts
     """
-    from grader.course.loading import load_problems
-    from grader.course.roster_file import read_roster
-    from grader.reports.pages.handouts import write_handouts
+    from grader import api
 
     with refusing():
-        written = write_handouts(load_problems(exercises), out, read_roster(roster) if roster else None, early=early)
+        written = api.handout(exercises, out, roster=roster, early=early)
     for note in written.notes:
         say(note)
     say(f"Wrote {len(written.files)} files in {out}.")

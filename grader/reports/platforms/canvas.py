@@ -7,7 +7,7 @@ from grader.reports.platforms.filling import Column, Filled, Marks, Platform, fi
 from grader.reports.platforms.matching import Seat
 from grader.reports.platforms.sheet import Sheet
 
-CANVAS = Platform("Canvas", excused="EX", untouched=("EX", "N/A"))
+CANVAS = Platform("Canvas", excused="EX", untouched=("EX", "N/A"), blank_erases=True)
 
 _HANDLES = ("SIS User ID", "SIS Login ID")
 _ASSIGNMENT = re.compile(r"(.*?)\s*\((\d+)\)")

@@ -40,6 +40,7 @@ class Platform:
     name: str
     excused: str = ""  # the cell that excuses a student, where there is one
     untouched: tuple[str, ...] = ()  # cells that hold the teacher's word, and not a mark
+    blank_erases: bool = False  # importing an empty cell removes the mark that the platform holds
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,10 +73,14 @@ def fill(
             if before != cell and (number_in(before) is None or number_in(before) != number_in(cell)):
                 sheet.put(seat.row, column.index, cell)
                 notes += [f"{seat.name}: {cell} replaces {before}."] if before else []
-        elif not cell or cell != before:
-            # Importing an empty cell could erase a mark that was given by hand.
-            left = f"keeps the sheet's {before}" if before else "is left empty"
-            notes.append(f"{seat.name} {left}: {f'our mark is {cell}' if cell else _why(line, students)}.")
+            if line and (absent := [name for name, gap in line.gaps.items() if gap == "missing"]):
+                notes.append(f"{seat.name}: {cell} counts nothing for {', '.join(absent)}, as nothing was handed in.")
+        elif cell:
+            notes += [f"{seat.name} keeps the sheet's {before}, though our mark is {cell}."] if cell != before else []
+        else:
+            if not platform.blank_erases and before:
+                sheet.put(seat.row, column.index, "")
+            notes.append(f"{seat.name} has no mark ({_why(line, students)}). {_left(platform, before)}")
     notes += [
         f"{line.student} has a mark, but no row of the sheet is theirs alone. Enter it by hand."
         for line in unseated.values()
@@ -120,4 +125,14 @@ def _rounded(points: mpq) -> mpq:
 def _why(line: Line | None, students: Sequence[str]) -> str:
     if line:
         return line.reasons
-    return f"the row could be {' or '.join(students)}" if students else "no result is theirs alone"
+    return f"the row could be {' or '.join(students)}" if students else "no result could be matched to this row"
+
+
+def _left(platform: Platform, before: str) -> str:
+    if not before:
+        return "The cell is left empty."
+    if platform.blank_erases:
+        return (
+            f"The sheet's {before} stays, as an empty cell would erase it in {platform.name}. Check that it is right."
+        )
+    return f"The cell is now empty, but {platform.name} skips that and keeps its {before}. Check that it is right."
