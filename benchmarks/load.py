@@ -54,7 +54,8 @@ def measure(name: str, database: str | None, folder: Path, span: float) -> bool:
         shares = pool.map(lambda first: submissions(service, students, first, start, span), range(CONNECTIONS))
         outcomes = [outcome for share in shares for outcome in share]
         elapsed = time.perf_counter() - start
-    service.run("export", "submissions", "--out", folder / "export").check_returncode()
+    if (exported := service.run("export", "submissions", "--out", folder / "export")).returncode:
+        sys.exit(exported.stderr)
     stored = {json.loads(line)["source"] for line in (folder / "export" / "attempts.jsonl").read_bytes().splitlines()}
     latencies = sorted(latency for latency, _receipt in outcomes)
     median, slow = latencies[len(latencies) // 2], latencies[len(latencies) * 99 // 100]

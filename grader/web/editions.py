@@ -11,7 +11,6 @@ from grader.course.decisions import NO_DECISIONS, Decisions
 from grader.course.decisions_file import decisions_yaml, parse_decisions
 from grader.course.record import Given
 from grader.course.results import Result
-from grader.course.service_export import DECISIONS
 from grader.course.shown import shown_parts
 from grader.course.variants import Variants
 from grader.solver import Problem
@@ -61,7 +60,7 @@ def restore(edition_id: int) -> Restored:
     if serving := settings.GRADER_SERVING:  # another machine may have taken the snapshot, in a folder of its own
         path = spec_folder(serving.exercises) / path.name
     exercise = restore_exercise(path, sources)
-    filed = parse_decisions(edition.filed_decisions, DECISIONS, {exercise.id: exercise})
+    filed = parse_decisions(edition.filed_decisions, "decisions", {exercise.id: exercise})
     given: dict[str, Given] = {}
     problem = Problem(exercise)
     shown = salted_hmac("shown", repr(shown_parts(problem)), Site.objects.get().salt, algorithm="sha256").hexdigest()

@@ -26,6 +26,7 @@ def export_submissions(folder: Path) -> list[str]:
     records = {row.pk: Record(row.seed, variant_store.stored(row.pk), "service") for row in rows if row.seed}
     decisions = {served.id: served.log.decisions for served in exercises}
     students = [person.as_student() for person in accounts.students()]
-    write_export(folder, site.export_key, attempts, records, decisions, students)
+    specs = [served.problem.exercise for served in exercises]
+    write_export(folder, site.export_key, attempts, records, decisions, students, specs)
     waiting = "Warning: {} has an edit that the service has not applied, so `grader grade` may give other marks."
     return [f"Attempts written to {folder}: {len(attempts)}.", *(waiting.format(r.pk) for r in rows if r.proposed_id)]

@@ -102,7 +102,7 @@ class Attempt(models.Model):
     number = models.IntegerField()
     time = models.DateTimeField()
     answers = models.JSONField()
-    receipt = models.TextField(unique=True, default=new_receipt)
+    receipt = models.TextField(primary_key=True, default=new_receipt)
 
     exercise_id: str
     person_id: int

@@ -8,7 +8,6 @@ from django.db.models import F
 from django.utils import timezone
 
 from grader.course.regrade import Move, changed_parts, moves
-from grader.course.service_export import DECISIONS
 from grader.course.shown import shown_parts
 from grader.files.limits import TEXT_BYTES
 from grader.files.text import decode
@@ -96,4 +95,4 @@ def _differences(served: Served, proposed: Served) -> Iterator[str]:
 
 def _files(served: Served) -> dict[str, bytes]:
     filed = Edition.objects.get(pk=served.restored.edition).filed_decisions
-    return {**served.problem.exercise.sources, DECISIONS: filed.encode()}
+    return {**served.problem.exercise.sources, "decisions.yaml": filed.encode()}

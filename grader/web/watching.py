@@ -11,11 +11,10 @@ from django.conf import settings
 from django.db.models import F
 
 from grader import specs
-from grader.course.decisions import NO_DECISIONS, Decisions
+from grader.course.decisions import NO_DECISIONS, Decisions, decisions_files
 from grader.course.decisions_file import decisions_text, parse_decisions
 from grader.course.draws import draw_variant
 from grader.course.loading import load_problems
-from grader.course.service_export import DECISIONS
 from grader.messages.faults import UsageError
 from grader.messages.terminal import printable
 from grader.reports.pages.questions import prompt
@@ -71,8 +70,8 @@ class Watcher:
 
     def _follow(self, path: Path, retry: bool) -> _Seen:
         seen = self._seen.get(path)
-        files = seen.stamps if seen else (path, *(self.folder / name for name in (*COURSE_FILES, DECISIONS)))
-        stamps = _stamps(files)
+        files = seen.stamps if seen else (path, *(self.folder / name for name in COURSE_FILES))
+        stamps = _stamps((*files, *decisions_files(self.folder)))
         if seen and stamps == seen.stamps and not (retry and seen.faults):
             return seen
         try:
@@ -89,17 +88,17 @@ class Watcher:
 
     def _sound(self, path: Path) -> tuple[specs.Exercise, Decisions]:
         (problem,) = load_problems(path)
-        exercise, file = problem.exercise, self.folder / DECISIONS
+        exercise, filed = problem.exercise, NO_DECISIONS
         solution = problem.solution(draw_variant(problem, "", "") if problem.draws else {})
         solution.keys()
         statement(solution)  # A placeholder with no value fails only when it is shown.
         for question in exercise.spec.questions:
             prompt(solution, question)
-        if not file.exists():
-            return exercise, NO_DECISIONS
-        others = [spec.stem for spec in specs.find_specs(self.folder)]
-        filed = parse_decisions(decisions_text(file), str(file), {exercise.id: exercise}, others=others)
-        return exercise, filed.get(exercise.id, NO_DECISIONS)
+        for file in decisions_files(self.folder):
+            others = [spec.stem for spec in specs.find_specs(self.folder)]
+            sections = parse_decisions(decisions_text(file), str(file), {exercise.id: exercise}, others=others)
+            filed |= sections.get(exercise.id, NO_DECISIONS)
+        return exercise, filed
 
 
 @cache

@@ -49,7 +49,9 @@ LISTING = """
 import json, pathlib, sys
 from grader.web.store import open_store
 open_store(pathlib.Path(sys.argv[1]))
+from django.core.management import call_command
 from django.urls import get_resolver
+call_command("makemigrations", check=True, dry_run=True, verbosity=0)
 def routes(node):
     below = getattr(node, "url_patterns", None)
     return [str(node.pattern) + rest for rest in ([r for n in below for r in routes(n)] if below else [""])]
@@ -65,7 +67,7 @@ def people(service):
     return {"student": student, "teacher": service.teacher, "revoked": revoked, "stranger": Visitor(service.url)}
 
 
-def test_every_route_is_listed_here(tmp_path, monkeypatch):
+def test_every_route_is_listed_here_and_every_table_has_its_migration(tmp_path, monkeypatch):
     monkeypatch.delenv("DATABASE_URL", raising=False)
     listed = subprocess.run([sys.executable, "-c", LISTING, tmp_path], capture_output=True, check=True)
     assert set(json.loads(listed.stdout)) == PUBLIC.union(*ROUTES.values())

@@ -117,6 +117,20 @@ def test_a_draw_added_later_leaves_the_numbers_already_given(service):
     assert (result["score"], result["max_score"]) == (1, 2)
 
 
+def test_the_decisions_file_is_followed_like_a_spec(service):
+    exercise, student, file = service.add(LINE), service.student(), service.exercises / "decisions.yaml"
+    student.submit(exercise, {"a": "1"})
+    file.write_text(f"{exercise}:\n  dropped: [b]\n  excused: [nobody]\n")
+    try:
+        service.apply(exercise, LINE)
+        assert service.result(exercise, student)["max_score"] == 1
+        assert "names `nobody`" in service.teacher.get("/class").text
+    finally:
+        file.unlink()
+    service.apply(exercise, LINE)
+    assert service.result(exercise, student)["max_score"] == 3
+
+
 def test_only_the_edit_that_was_reviewed_is_applied(service):
     exercise, student = service.add(LINE), service.student()
     student.submit(exercise, RIGHT)

@@ -96,11 +96,10 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Attempt",
             fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("number", models.IntegerField()),
                 ("time", models.DateTimeField()),
                 ("answers", models.JSONField()),
-                ("receipt", models.TextField(default=grader.web.models.new_receipt, unique=True)),
+                ("receipt", models.TextField(default=grader.web.models.new_receipt, primary_key=True, serialize=False)),
                 ("exercise", models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, to="web.exercise")),
                 (
                     "person",

@@ -6,7 +6,6 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
 from grader.course.decisions import Decisions
-from grader.course.service_export import DECISIONS
 from grader.reports.class_report import class_report_page
 from grader.reports.gradebook import gradebook_csv, gradebook_of, gradebook_xlsx
 from grader.web import accounts
@@ -48,7 +47,7 @@ def _strangers(exercises: Sequence[Served], students: Sequence[Person]) -> Itera
     enrolled = {student.handle for student in students}
     for served in exercises:
         for student in sorted(_named(served.restored.filed) - enrolled):
-            yield f"{DECISIONS} names `{student}` under `{served.id}`, but nobody with that id is enrolled."
+            yield f"The decisions' file names `{student}` under `{served.id}`, but nobody with that id is enrolled."
 
 
 def _named(filed: Decisions) -> set[str]:

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_safe
 from grader.messages import _
 from grader.reports.pages.feedback import feedback
 from grader.reports.pages.statement import statement
-from grader.submissions import blank_answer_file
+from grader.submissions.blank import blank_answer_file
 from grader.web.access import admit, only, open_exercise, signed_in
 from grader.web.guards import limit
 from grader.web.intake import hand_in
