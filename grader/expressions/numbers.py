@@ -20,7 +20,7 @@ from grader.messages import Message, _
 Scalar: TypeAlias = Any
 
 EXACT_BITS = 1000
-FINE_BITS = 2048
+FINE_BITS = 256
 ZERO, HALF, ONE, TWO = mpq(0), mpq(1, 2), mpq(1), mpq(2)
 
 OUT_OF_RANGE = _("A number in it is too large or too small: the limit is 1e±10000.")

@@ -27,7 +27,7 @@ from grader.messages import _
 
 KEPT_DIGITS = 30
 _COARSE = (128, 192)
-_FINE = (FINE_BITS, 2 * FINE_BITS, 4 * FINE_BITS)
+_FINE = (2048, 4096, 8192)
 _LARGEST = mpq(10) ** MAX_EXPONENT
 _LARGEST_BITS = int(_LARGEST).bit_length()
 
@@ -65,6 +65,15 @@ class Evaluator:
             outer = gmpy2.get_context()
             try:
                 return self._coarsely(compute, label) or self._finely(compute)
+            finally:
+                gmpy2.set_context(outer)
+
+    def glance(self, compute: Compute) -> Value:
+        """One quick run that takes noise for zero: enough to see that two values agree, but not that they differ."""
+        with self._lock:
+            outer = gmpy2.get_context()
+            try:
+                return _settled(*self._run(compute, FINE_BITS)).value
             finally:
                 gmpy2.set_context(outer)
 
@@ -164,12 +173,20 @@ def _settled(value: Value, reads: Set[Hashable]) -> Settled:
 _students = threading.local()
 
 
-def student_value(node: Node, variables: Entries) -> Settled:
-    """The value of a student's tree, which can name nothing but these variables."""
+def _student_evaluator() -> Evaluator:
     if not hasattr(_students, "evaluator"):
         _students.evaluator = Evaluator({}, wide=False)
     evaluator: Evaluator = _students.evaluator
-    return evaluator.settle(lambda scope: evaluate(node, scope.replace(variables)))
+    return evaluator
+
+
+def student_value(node: Node, variables: Entries) -> Settled:
+    """The value of a student's tree, which can name nothing but these variables."""
+    return _student_evaluator().settle(lambda scope: evaluate(node, scope.replace(variables)))
+
+
+def student_glance(node: Node, variables: Entries) -> Value:
+    return _student_evaluator().glance(lambda scope: evaluate(node, scope.replace(variables)))
 
 
 def constant(node: Node) -> Settled:

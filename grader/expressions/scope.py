@@ -7,7 +7,7 @@ that a scope shares with its parent whatever the replacement did not touch.
 
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias, TypeVar
 
 import gmpy2
 
@@ -29,6 +29,15 @@ class Lazy:
     """An entry that is computed from others."""
 
     compute: "Callable[[Scope], Value]"
+
+
+def failing(reason: str) -> Lazy:
+    """An entry that is an error to read."""
+
+    def fail(_scope: "Scope") -> NoReturn:
+        raise EvaluationError(reason)
+
+    return Lazy(fail)
 
 
 @dataclass(slots=True)

@@ -53,7 +53,7 @@ class Tape(Generic[Ending]):
         return None
 
     def place(self, x: Any) -> int:
-        return x.slot if type(x) is Traced else self.slot((type(x), x), x)
+        return x.slot if type(x) is Traced else self.slot((type(x).__name__, x), x)
 
     def slot(self, meaning: Hashable, constant: object = None) -> int:
         """One slot for one meaning, so that nothing is computed twice and all ways agree on what they share."""
@@ -153,7 +153,7 @@ class Traced:
     __mul__, __rmul__ = _arithmetic(operator.mul), _arithmetic(operator.mul, flipped=True)
     __truediv__, __rtruediv__ = _arithmetic(operator.truediv), _arithmetic(operator.truediv, flipped=True)
     __lt__, __le__, __gt__, __ge__ = map(_asking, (operator.lt, operator.le, operator.gt, operator.ge))
-    __eq__, __ne__ = map(_asking, (operator.eq, operator.ne))  # type: ignore[assignment]
+    __eq__, __ne__ = map(_asking, (operator.eq, operator.ne))
 
     def __neg__(self) -> Any:
         return self * -1

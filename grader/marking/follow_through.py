@@ -1,6 +1,6 @@
 """Marking an answer again from the student's own earlier values."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -10,14 +10,14 @@ from grader.expressions import values
 from grader.expressions.answers import Reading
 from grader.expressions.arithmetic import multiply
 from grader.expressions.evaluate import lazy
-from grader.expressions.numbers import ONE, TWO
-from grader.expressions.scope import Lazy
+from grader.expressions.numbers import ONE, TWO, ZERO
+from grader.expressions.scope import Lazy, Scope
 from grader.expressions.tree import Name
 from grader.expressions.values import Value
 from grader.marking.question import KeyedQuestion
 from grader.marking.targets import squeezed
 from grader.solver import Key
-from grader.solver.layout import question_entry
+from grader.solver.layout import SETTINGS, question_entry
 
 _MOST_WAYS = 64
 
@@ -97,9 +97,40 @@ def _own_values(answer: Earlier) -> list[Value]:
 
 
 def _earned(asked: KeyedQuestion, reading: Reading, way: Mapping[str, Value]) -> mpq:
-    entries = {question_entry(name): value for name, value in way.items()}
-    target = asked.again(lambda scope: scope.replace(entries))
-    return asked.share(reading, target) if target else mpq(0)
+    def carrying(scope: Scope) -> Scope:
+        return scope.replace(
+            {question_entry(name): _carried(asked, scope, name, own, way) for name, own in way.items()}
+        )
+
+    target = asked.again(carrying)
+    return asked.share(reading, target) if target else ZERO
+
+
+def _carried(asked: KeyedQuestion, asked_in: Scope, name: str, own: Value, way: Collection[str]) -> Lazy:
+    """The student's value, but not where `at`, `diff` or a keyword has changed what the question rests on."""
+    key = asked.solution.key(name)
+    problem = asked.solution.problem
+    # Only what the teacher named counts, less the variables that a formula takes.
+    named = {
+        *problem.exercise.columns,
+        *problem.exercise.spec.let,
+        *SETTINGS.values(),
+        *map(question_entry, problem.questions),
+    }
+    rests_on = named.intersection(key.reads) - {*map(question_entry, way), *(problem.questions[name].variables or ())}
+
+    def compute(scope: Scope) -> Value:
+        scope.run.reads |= rests_on
+        if any(_differs(scope.table.get(entry), asked_in.table.get(entry)) for entry in rests_on):
+            return asked_in.table[question_entry(name)].compute(scope)
+        return own.compute(scope) if type(own) is Lazy else own
+
+    return Lazy(compute)
+
+
+def _differs(now: Value, before: Value) -> bool:
+    """Keywords, `at` and `diff` put values in the table. A formula's variables may restate a definition."""
+    return now is not before and type(now) is not Lazy
 
 
 def _doubled(asked: KeyedQuestion, way: Mapping[str, Value], wrong: Sequence[str]) -> Iterator[dict[str, Value]]:

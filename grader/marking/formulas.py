@@ -11,8 +11,9 @@ from grader.expressions import values
 from grader.expressions.answers import Reading
 from grader.expressions.errors import EvaluationError, NotRealError
 from grader.expressions.numbers import ONE, ZERO
-from grader.expressions.precision import student_value
+from grader.expressions.precision import student_glance, student_value
 from grader.expressions.tree import Node, Number, rebuilt, walk
+from grader.expressions.values import Value
 from grader.marking.targets import NEARLY, squeezed
 from grader.solver.samples import FEWEST_POINTS, POINTS, Sample, Samples
 
@@ -52,19 +53,13 @@ class FormulaTarget:
         try:
             for sample in self.samples:
                 try:
-                    value = student_value(reading.tree, sample.place).value
+                    failed |= self._misses(reading.tree, sample, forgives, failed)
                 except NotRealError:
                     replaced += 1
                     if self.piecewise or replaced > MOST_REPLACED:
                         break
                     continue
-                if squeezed(value) != squeezed(sample.key.value):
-                    return ZERO
-                keys = values.entries(sample.key.value)
-                for entry, (typed, key) in enumerate(zip(values.entries(value), keys, strict=True)):
-                    if entry not in failed and abs(typed - key) > _limit(key) and not forgives(sample, entry, typed):
-                        failed.add(entry)
-                compared, count = compared + 1, len(keys)
+                compared, count = compared + 1, len(values.entries(sample.key.value))
                 if compared == POINTS or len(failed) == count or (failed and not self.per_entry):
                     break
         except EvaluationError:
@@ -72,6 +67,27 @@ class FormulaTarget:
         if compared < FEWEST_POINTS or (self.piecewise and replaced):
             return ZERO
         return ONE - mpq(len(failed), count)
+
+    def _misses(self, tree: Node, sample: Sample, forgives: Forgives, known: set[int]) -> set[int]:
+        """The entries that newly fail here. A miss at a glance is tried again at full precision."""
+        keys = values.entries(sample.key.value)
+
+        def misses(value: Value) -> set[int]:
+            if squeezed(value) != squeezed(sample.key.value):
+                return set(range(len(keys)))
+            return {
+                entry
+                for entry, (typed, key) in enumerate(zip(values.entries(value), keys, strict=True))
+                if entry not in known and abs(typed - key) > _limit(key) and not forgives(sample, entry, typed)
+            }
+
+        try:
+            if not misses(student_glance(tree, sample.place)):
+                return set()
+        except NotRealError:
+            if not self.piecewise:
+                raise
+        return misses(student_value(tree, sample.place).value)
 
     @cached_property
     def _typical(self) -> list[mpq]:
@@ -116,7 +132,7 @@ def _nudged_values(tree: Node, decimals: list[Number], position: int, sample: Sa
     for change in (-decimal.unit / 2, decimal.unit / 2):
         try:
             nudged = _with(tree, decimal, before, replace(decimal, value=decimal.value + change))
-            yield values.entries(student_value(nudged, sample.place).value)[entry]
+            yield values.entries(student_glance(nudged, sample.place))[entry]
         except NotRealError:
             continue
 

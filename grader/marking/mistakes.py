@@ -3,7 +3,7 @@
 No wording says what the right step would give.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -20,6 +20,7 @@ from grader.marking.formulas import FormulaTarget
 from grader.marking.targets import NumberTarget
 from grader.messages import Message, _
 from grader.solver import Key, Problem, descent, losses, model
+from grader.solver.functions import as_labelled
 from grader.solver.model import Model, Point, Rows
 from grader.solver.solution import Change, unchanged
 
@@ -66,14 +67,20 @@ def _logarithm(chosen: object) -> Callable[[Problem, Key], Change | None]:
 
 
 def _swapped_columns(problem: Problem, key: Key) -> Change | None:
-    layout, columns = problem.layout, problem.exercise.columns
-    features = layout.inputs if problem.exercise.spec.model else ("x",)
-    if len(features) != 1 or len(pair := {*features, layout.target} & columns.keys()) != 2:
+    """In each call of the model, after its keywords; or throughout, where the key works on the columns itself."""
+    columns, in_calls = problem.exercise.columns, as_labelled in key.reads
+    x, y = problem.layout.feature or "x", problem.layout.target
+    if x == y or not (problem.layout.feature if in_calls else {x, y} <= columns.keys()) or key.reads.isdisjoint((x, y)):
         return None
-    x, y = features[0], layout.target
-    if key.reads.isdisjoint(pair) or (isinstance(columns[x], tuple) and columns[x] == columns[y]):
+    if isinstance(columns.get(x), tuple) and columns[x] == columns.get(y):
         return None
-    return lambda scope: scope.replace({x: scope.get(y), y: scope.get(x)})
+
+    def swapped(scope: Scope, keywords: Collection[str] = ()) -> Scope:
+        if x in keywords and y not in keywords:  # a new input has no target to be mistaken for
+            return scope
+        return scope.replace({x: scope.get(y), y: scope.get(x), as_labelled: as_labelled})
+
+    return partial(Scope.replace, entries={as_labelled: swapped}) if in_calls else swapped
 
 
 def _error_times_input(solver: Model, point: Point) -> Point:
@@ -91,7 +98,7 @@ def _error_times_input(solver: Model, point: Point) -> Point:
 def _one_at_a_time(steps: descent.Descent, point: Point, velocity: Point) -> tuple[Point, Point]:
     point, velocity = list(point), list(velocity)
     for j in range(len(point)):
-        point[j], velocity[j] = steps.moved(point[j], velocity[j], steps.model.gradient(point)[j])
+        point[j], velocity[j] = steps.moved(point[j], velocity[j], steps.gradient(point)[j])
     return point, velocity
 
 

@@ -16,6 +16,7 @@ from grader.expressions.values import Shape, Value
 from grader.marking.tolerance import TEN, last_unit, limit
 from grader.specs import Tolerance
 
+_QUOTES = "\"'“”‘’「」 "
 NEARLY = mpq(2, 100)
 # An inexact value was rounded to KEPT_DIGITS, which must not tip it over a limit.
 _ROUNDING = TEN ** (2 - KEPT_DIGITS)
@@ -42,7 +43,11 @@ class WordTarget:
 
 
 def _folded(value: object) -> object:
-    return " ".join(unicodedata.normalize("NFKC", value).casefold().split()) if type(value) is str else value
+    """Text without its case, its spacing, or the quotes and full stop around it."""
+    if type(value) is not str:
+        return value
+    text = " ".join(unicodedata.normalize("NFKC", value).casefold().split())
+    return text.rstrip(_QUOTES + ".。").lstrip(_QUOTES) or text
 
 
 class NumberTarget:

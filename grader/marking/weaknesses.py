@@ -9,6 +9,7 @@ from grader.expressions.errors import EvaluationError
 from grader.marking.formulas import RELATIVE, FormulaTarget
 from grader.marking.question import KeyedQuestion, Target
 from grader.marking.targets import NumberTarget
+from grader.solver.functions import as_labelled
 from grader.solver.samples import POINTS
 
 # Under half the sum these two are one mistake, whatever the numbers.
@@ -37,7 +38,7 @@ def lands_on(value: Target, target: Target) -> bool:
 
 def passing_mistakes(asked: KeyedQuestion) -> Iterator[str]:
     """The mistakes of method that earn the mark. A lost sign is none, nor is a swap where no target is predicted."""
-    predicts = asked.spec.model and asked.spec.target in asked.key.reads
+    predicts = as_labelled in asked.key.reads and asked.spec.target in asked.key.reads
     harmless = ("sign",) if predicts else ("sign", "swapped-columns")
     for diagnosis, value in asked.mistaken:
         if diagnosis.id not in harmless and lands_on(value, asked.target):

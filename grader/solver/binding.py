@@ -32,6 +32,7 @@ class Binder:
     open_names: Collection[str]
     parameters: Collection[str]
     target: str
+    counts_rows: bool
     elsewhere: Mapping[str, str] = field(default_factory=dict)
     faults: list[str] = field(default_factory=list)
 
@@ -141,6 +142,8 @@ class Binder:
         entry = self._entry(key)
         if entry in self.parameters and call.function != "at":
             self.faults.append(f"`{key}` is a parameter, so it belongs in the point: [{', '.join(self.parameters)}].")
+        if key == "N" and call.function != "at" and self.counts_rows:
+            self.faults.append("`N` is the count of rows, and follows the columns. Replace those instead.")
         local = call.function == "at" and any(Name(key) in walk(argument) for argument in call.arguments)
         if entry is None and key not in self.open_names and not local:
             known = [*self.names, *SETTINGS, "data", *OWN_KEYWORDS.get(call.function, ())]

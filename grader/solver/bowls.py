@@ -1,10 +1,11 @@
 """Quadratic bowls: their coefficients, and their lowest point."""
 
 from dataclasses import dataclass
+from functools import reduce
 
-from grader.expressions.arithmetic import negate, subtract
+from grader.expressions.arithmetic import add, multiply, negate, subtract
 from grader.expressions.derivatives import Objective, derivatives, seeded
-from grader.expressions.errors import EvaluationError
+from grader.expressions.errors import NotRealError
 from grader.expressions.functions.linear import SingularError, eliminate
 from grader.expressions.numbers import ONE, ZERO
 from grader.expressions.values import Seed, Value, parts, plain
@@ -23,6 +24,11 @@ class Quadratic:
     hessian: list[list[Value]]
     slope: list[Value]
 
+    def gradient(self, point: Point) -> Point:
+        return [
+            reduce(add, map(multiply, row, point), slope) for row, slope in zip(self.hessian, self.slope, strict=True)
+        ]
+
 
 def quadratic(function: Objective, count: int) -> Quadratic | None:
     """The function's coefficients, if its arithmetic shows it to be a polynomial of degree two or less."""
@@ -40,7 +46,7 @@ def bottom(bowl: Quadratic) -> Point:
     try:
         pivots = eliminate(rows, exchange=False)
     except SingularError:
-        raise EvaluationError(_SINGULAR) from None
+        raise NotRealError(_SINGULAR) from None
     if any(plain(pivot) < 0 for pivot in pivots):
-        raise EvaluationError("`fit()` has no answer: the loss falls without limit, so it has no minimum.")
+        raise NotRealError("`fit()` has no answer: the loss falls without limit, so it has no minimum.")
     return [row[-1] for row in rows]

@@ -1,14 +1,16 @@
 """Gradient descent, with momentum."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 from grader.expressions.arithmetic import add, multiply, subtract
-from grader.expressions.errors import EvaluationError
+from grader.expressions.errors import EvaluationError, NotRealError
 from grader.expressions.numbers import ZERO
 from grader.expressions.values import Value, bounded, describe, numeric, shape, whole
-from grader.solver.model import Model, Point
+from grader.solver.bowls import quadratic
+from grader.solver.model import Model, Point, true_gradient
 
 MOST_STEPS = 100_000
 MOST_STEPS_TIMES_ROWS = 2_000_000
@@ -17,6 +19,7 @@ MOST_STEPS_TIMES_ROWS = 2_000_000
 @dataclass(frozen=True, slots=True)
 class Descent:
     model: Model
+    gradient: Callable[[Point], Point]
     rate: Value
     momentum: Value
 
@@ -31,7 +34,7 @@ def downhill(number: Value, change: Value) -> Value:
 
 
 def all_at_once(descent: Descent, point: Point, velocity: Point) -> tuple[Point, Point]:
-    moved, velocity = zip(*map(descent.moved, point, velocity, descent.model.gradient(point)), strict=True)
+    moved, velocity = zip(*map(descent.moved, point, velocity, descent.gradient(point)), strict=True)
     return moved, velocity
 
 
@@ -50,7 +53,7 @@ def path(model: Model, start: Point, rate: Value, steps: Value, momentum: Value)
         raise EvaluationError(f"`steps` must be from 0 to {MOST_STEPS:,}.")
     if count * _rows(model, start) > MOST_STEPS_TIMES_ROWS:
         raise EvaluationError("The descent is past the limit of 2 million steps × rows. Take fewer steps.")
-    descent = Descent(model, numeric(rate), numeric(momentum))
+    descent = Descent(model, _gradient(model, len(start), count), numeric(rate), numeric(momentum))
     # With one parameter there is no order of updates to get wrong.
     update = model.scope.step(all_at_once) if len(start) > 1 else all_at_once
     point = start
@@ -59,6 +62,15 @@ def path(model: Model, start: Point, rate: Value, steps: Value, momentum: Value)
     for _ in range(model.scope.step(step_count)(count)):
         point, velocity = update(descent, point, velocity)
         yield point
+
+
+def _gradient(model: Model, parameters: int, steps: int) -> Callable[[Point], Point]:
+    """On a quadratic bowl, a long descent needs the rows only to find the bowl."""
+    if steps > 4 * (parameters + 2) and model.scope.step(true_gradient) is true_gradient:
+        with suppress(NotRealError):  # the loss need not be real at the origin, where a bowl is measured
+            if bowl := quadratic(model.loss, parameters):
+                return bowl.gradient
+    return model.gradient
 
 
 def _rows(model: Model, point: Point) -> int:

@@ -1,7 +1,7 @@
 """The functions that know of the model, and `at`, which knows of the columns."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import wraps
 from typing import Any
@@ -14,13 +14,13 @@ from grader.expressions.errors import EvaluationError
 from grader.expressions.evaluate import evaluate
 from grader.expressions.functions import FUNCTIONS as GENERAL_FUNCTIONS
 from grader.expressions.functions.aggregates import prod
-from grader.expressions.functions.elementary import log, normal_pdf
-from grader.expressions.logic import compare, order
+from grader.expressions.functions.elementary import check_sigma, log, normal_pdf
+from grader.expressions.logic import order
 from grader.expressions.numbers import HALF, ONE, ZERO
 from grader.expressions.registry import Function, Registry
 from grader.expressions.scope import Scope
 from grader.expressions.tree import Node
-from grader.expressions.values import Value, defined, entries
+from grader.expressions.values import Value, defined
 from grader.solver import descent, fitting
 from grader.solver.layout import FIT, OBSERVER, SETTINGS
 from grader.solver.model import Model, Rows
@@ -44,6 +44,11 @@ class Observed:
     replaced: dict[str, Value]
 
 
+def as_labelled(scope: Scope, _keywords: Collection[str]) -> Scope:
+    """The step of taking each column for what it is."""
+    return scope
+
+
 def of_model(usage: str, summary: str, own: tuple[str, ...] = ()) -> Callable[[Code], Code]:
     """Add a function whose code takes a `Model`, bound to whatever the call's other keywords replace."""
     name = usage.partition("(")[0]
@@ -55,7 +60,8 @@ def of_model(usage: str, summary: str, own: tuple[str, ...] = ()) -> Callable[[C
         def call(scope: Scope, /, *arguments: Value, **keywords: Value) -> Value:
             options = {key: keywords.pop(key) for key in own if key in keywords}
             observer = scope.get(OBSERVER)
-            model = Model(replacing(scope if observer is None else scope.replace({OBSERVER: None}), keywords))
+            scope = replacing(scope if observer is None else scope.replace({OBSERVER: None}), keywords)
+            model = Model(scope.step(as_labelled)(scope, keywords))
             if observer is not None:
                 observer.append(Observed(name, model, arguments, options, keywords))
             return code(model, *arguments, **options)
@@ -133,8 +139,9 @@ def is_bernoulli(model: Model, sigma: Value) -> bool:
         if sigma is not None:
             raise EvaluationError("Under cross-entropy the likelihood is Bernoulli, and takes no `sigma=`.")
         return True
-    if sigma is None or not all(entries(compare(">", sigma, ZERO))):
-        raise EvaluationError("The Gaussian likelihood needs `sigma=`, the standard deviation of the noise, above 0.")
+    if sigma is None:
+        raise EvaluationError("The Gaussian likelihood needs `sigma=`, the standard deviation of the noise.")
+    check_sigma(sigma)
     return False
 
 

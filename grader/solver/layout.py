@@ -8,6 +8,7 @@ from grader.expressions.values import Value
 
 LAYOUT = "the layout"
 MODEL = "the model"
+LOGIT = "the logit"
 FORMULA = "the loss formula"
 FIT = "fit()"
 OBSERVER = "the observer"
@@ -30,6 +31,8 @@ class Layout:
     target: str
     columns: tuple[str, ...]
     inputs: tuple[str, ...]
+    feature: str | None  # the one list, other than the target, that the model is computed from
+    shadowed: frozenset[str]  # settings made from a `let` name of their own spelling, which a keyword then means
     counted: bool  # `N` is the row count, and not a name of the teacher's
     penalised: tuple[str, ...] | None
     logit: Node | None

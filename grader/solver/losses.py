@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from grader.expressions.arithmetic import add, multiply, negate, square, subtract, total
-from grader.expressions.errors import EvaluationError
+from grader.expressions.errors import NotRealError
 from grader.expressions.functions.aggregates import mean
 from grader.expressions.functions.elementary import log
 from grader.expressions.logic import absolute, choose, compare, larger, where
@@ -60,7 +60,7 @@ def absolute_error(rows: "Rows") -> Value:
 def huber(rows: "Rows") -> Value:
     delta, size = rows.model.setting("delta"), absolute(rows.residuals)
     if delta is None or shape(delta) or not compare(">", delta, ZERO):
-        raise EvaluationError("The Huber loss needs a `delta` that is one number greater than 0.")
+        raise NotRealError("The Huber loss needs a `delta` that is one number greater than 0.")
     line = multiply(delta, subtract(size, multiply(HALF, delta)))
     return where(compare("<=", size, delta), multiply(HALF, square(rows.residuals)), line)
 
@@ -93,7 +93,7 @@ def log_term(rows: "Rows", weight: Value, probability: Value) -> Value:
 def check_labels(loss: RowLoss, labels: Value) -> None:
     if loss.suits and not all(map(loss.suits, entries(labels))):
         odd = next(label for label in entries(labels) if not loss.suits(label))
-        raise EvaluationError(
+        raise NotRealError(
             f"The label {float(odd):g} does not suit the {loss.name} loss, whose labels are {loss.labels}."
         )
 

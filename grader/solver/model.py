@@ -7,14 +7,13 @@ from functools import cached_property
 from grader.expressions import arithmetic, values
 from grader.expressions.arithmetic import add, multiply, negate, square, subtract, total
 from grader.expressions.derivatives import derivatives
-from grader.expressions.errors import EvaluationError
-from grader.expressions.evaluate import evaluate
+from grader.expressions.errors import EvaluationError, NotRealError
 from grader.expressions.logic import absolute, compare
 from grader.expressions.numbers import ONE, ZERO
 from grader.expressions.scope import Lazy, Scope
 from grader.expressions.values import Value, describe, entries, numeric, shape, stack, unstack
 from grader.messages.faults import suggestion
-from grader.solver.layout import FORMULA, LAYOUT, MODEL, SETTINGS, Layout
+from grader.solver.layout import FORMULA, LAYOUT, LOGIT, MODEL, SETTINGS, Layout
 from grader.solver.losses import REDUCTIONS, ROW_LOSSES, RowLoss, check_labels
 
 Point = Sequence[Value]
@@ -139,7 +138,7 @@ class Rows:
         if layout.logit is None or any(type(self.scope.table[name]) is not Lazy for name in layout.logit_through):
             return None
         self.scope.run.reads.update(layout.logit_through)
-        return self._for_each_row(evaluate(layout.logit, self.scope))
+        return self._for_each_row(self.scope.table[LOGIT].compute(self.scope))
 
     @cached_property
     def h(self) -> Value:
@@ -183,7 +182,7 @@ class Rows:
         if self.logit is None:
             h = values.defined(values.plain(self.h))
             if any(entries(compare("<", h, ZERO))) or any(entries(compare(">", h, ONE))):
-                raise EvaluationError("A predicted probability lies outside 0 to 1. Is `sigmoid` missing?")
+                raise NotRealError("A predicted probability lies outside 0 to 1. Is `sigmoid` missing?")
         return self.h
 
     @cached_property

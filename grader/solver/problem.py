@@ -8,17 +8,17 @@ from typing import Any
 
 from grader.expressions.evaluate import CONSTANTS, lazy
 from grader.expressions.replay import Tapes
-from grader.expressions.scope import Lazy
+from grader.expressions.scope import Lazy, failing
 from grader.expressions.tree import Call, Name, Node, Vector, walk
 from grader.expressions.values import as_value
 from grader.messages.faults import Finding, Level, SpecError, suggestion
 from grader.solver.binding import Binder
 from grader.solver.functions import OWN_KEYWORDS, fitted
-from grader.solver.layout import FIT, FORMULA, LAYOUT, MODEL, OBSERVER, SETTINGS, Layout, question_entry
+from grader.solver.layout import FIT, FORMULA, LAYOUT, LOGIT, MODEL, OBSERVER, SETTINGS, Layout, question_entry
 from grader.solver.parameters import reached, slip, unknown_names
 from grader.solver.sigmoids import logit_of
 from grader.solver.solution import Solution
-from grader.specs import Draw, Exercise, Expression
+from grader.specs import Draw, Exercise, Expression, OneOf, RangeDraw
 from grader.specs.spec_data import expressions_in
 from grader.specs.validation import KeyPath
 
@@ -104,6 +104,7 @@ class Problem:
             return spec.parameters
         trees = {name: given.tree for name, given in self._named.items() if isinstance(given, Expression)}
         known = {*self._named, *CONSTANTS, *(["N"] if self._counted else [])}
+        known.update(self._keywords(OWN_KEYWORDS, with_point=True))  # the x of `predict([2, 1], x=4)`
         found: tuple[str, ...] = ()
         for path, written in (
             (("model",), spec.model),
@@ -132,7 +133,7 @@ class Problem:
             mentioned.discard("y")
         if spec.target not in names and spec.target != "y":
             self._fault(("target",), f"there is no column `{spec.target}`.{suggestion(spec.target, self._named)}")
-        return Binder({name: name for name in names}, mentioned, self.parameters, spec.target)
+        return Binder({name: name for name in names}, mentioned, self.parameters, spec.target, self._counted)
 
     def _bind(self, path: KeyPath, written: Expression) -> Node:
         spec, names = self.exercise.spec, dict(self._binder.names)
@@ -148,7 +149,7 @@ class Problem:
                 elsewhere[question.id] = f"`{question.id}` {why}. Name only the questions above that have an `ask`."
         else:
             asked = (question.id for question in spec.questions if question.ask and question.id not in CONSTANTS)
-            names = {name: question_entry(name) for name in asked} | {name: name for name in self._supplied()} | names
+            names = {name: question_entry(name) for name in asked} | {name: name for name in self._supplied} | names
             if path[0] == "loss" and spec.model:
                 names |= {"y": spec.target} if "y" not in self.parameters else {}
         binder = replace(self._binder, names=names, elsewhere=elsewhere, faults=[])
@@ -157,14 +158,18 @@ class Problem:
             self._fault(path, fault)
         return tree
 
-    def _supplied(self) -> Iterator[str]:
+    @cached_property
+    def _supplied(self) -> list[str]:
         """The names that get their value only from a question: its variables, and its keywords."""
-        for question in self.exercise.spec.questions:
-            yield from (name for name in question.variables or () if name not in CONSTANTS)
+        variables = [name for question in self.questions.values() for name in question.variables or ()]
+        return [name for name in (*variables, *self._keywords({"at", *OWN_KEYWORDS})) if name not in CONSTANTS]
+
+    def _keywords(self, functions: Collection[str], *, with_point: bool = False) -> Iterator[str]:
+        """The names that calls of these functions give a value to."""
         for _, written in self.written:
             for node in walk(written.tree):
-                if isinstance(node, Call) and (node.function == "at" or node.function in OWN_KEYWORDS):
-                    own = (*OWN_KEYWORDS.get(node.function, ()), *SETTINGS, *CONSTANTS)
+                if isinstance(node, Call) and node.function in functions and (node.arguments or not with_point):
+                    own = (*OWN_KEYWORDS.get(node.function, ()), *SETTINGS)
                     yield from (key for key, _ in node.keywords if key not in own)
 
     def _definitions(self) -> dict[str, Node]:
@@ -197,11 +202,17 @@ class Problem:
         model = self.definitions.get(MODEL)
         used = _names(reached([model], self.definitions)) if model else []
         logit, through = logit_of(model, self.definitions) if model else (None, ())
+        if logit:
+            self.definitions[LOGIT] = logit
+        lists = [name for name in used if name != spec.target and _is_list(self._named.get(name))]
+        settings = {name: self.definitions[entry] for name, entry in SETTINGS.items() if entry in self.definitions}
         return Layout(
             parameters=self.parameters,
             target=spec.target,
             columns=columns,
             inputs=tuple(name for name in columns if name in used),
+            feature=lists[0] if len(lists) == 1 and spec.target in self._named else None,
+            shadowed=frozenset(name for name, tree in settings.items() if Name(name) in self.reach(tree)),
             counted=self._counted,
             penalised=self._penalised(),
             logit=logit,
@@ -224,11 +235,29 @@ class Problem:
         spec, columns = self.exercise.spec, self.exercise.columns
         table: dict[str, Any] = dict.fromkeys(SETTINGS.values())
         table |= {LAYOUT: self.layout, OBSERVER: None, FIT: Lazy(fitted)}
+        table |= {name: _unset(name, is_question=name in self.questions) for name in self.parameters}
         table |= {name: lazy(tree) for name, tree in self.definitions.items()}
         table |= {name: as_value(cells) for name, cells in columns.items() if isinstance(cells, tuple)}
         if spec.loss:
             table |= {SETTINGS["kind"]: spec.loss.kind, SETTINGS["reduction"]: spec.loss.reduction}
         return table
+
+
+def _unset(parameter: str, *, is_question: bool) -> Lazy:
+    fix = f"Give it one, as in `at(..., {parameter}=1)`, or list it under `variables`."
+    if is_question:
+        fix = "It outranks the question of the same id, so rename that question."
+    return failing(f"The parameter `{parameter}` has no value here. {fix}")
+
+
+def _is_list(given: object) -> bool:
+    if isinstance(given, Expression):
+        return isinstance(given.tree, Vector)
+    return (
+        isinstance(given, tuple)
+        or (isinstance(given, RangeDraw) and given.count is not None)
+        or (isinstance(given, OneOf) and isinstance(given.one_of[0], tuple))
+    )
 
 
 def _names(nodes: Iterator[Node]) -> list[str]:

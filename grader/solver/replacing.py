@@ -1,12 +1,11 @@
 """What keywords replace: a setting of the loss, a column, a `let` name, or all the data."""
 
 from collections.abc import Mapping
-from typing import NoReturn
 
 from gmpy2 import mpq
 
 from grader.expressions.errors import EvaluationError
-from grader.expressions.scope import Lazy, Scope
+from grader.expressions.scope import Lazy, Scope, failing
 from grader.expressions.values import Value, shape
 from grader.solver.layout import LAYOUT, SETTINGS, Layout
 
@@ -19,7 +18,7 @@ def replacing(scope: Scope, keywords: Mapping[str, Value]) -> Scope:
     entries = dict(keywords)
     if type(entries.get("data")) is str and entries["data"] in layout.tables:
         entries = _from_file(scope, layout, entries.pop("data")) | entries
-    entries |= {SETTINGS[name]: value for name, value in keywords.items() if name in SETTINGS}
+    entries |= {SETTINGS[name]: value for name, value in keywords.items() if name in SETTINGS.keys() - layout.shadowed}
     given = {
         name: shape(entries[name]) for name in layout.columns if name in entries and type(entries[name]) is not Lazy
     }
@@ -34,12 +33,5 @@ def replacing(scope: Scope, keywords: Mapping[str, Value]) -> Scope:
 
 def _from_file(scope: Scope, layout: Layout, file: str) -> dict[str, Value]:
     """The file's columns. One that it lacks is never filled in from the first data, unless it is computed."""
-
-    def lacking(name: str) -> Lazy:
-        def fail(_scope: Scope) -> NoReturn:
-            raise EvaluationError(f"{file} has no column `{name}`.")
-
-        return Lazy(fail)
-
     stored = [name for name in layout.columns if name in scope.table and type(scope.table[name]) is not Lazy]
-    return {**{name: lacking(name) for name in stored}, **layout.tables[file]}
+    return {**{name: failing(f"{file} has no column `{name}`.") for name in stored}, **layout.tables[file]}

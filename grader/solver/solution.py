@@ -19,9 +19,10 @@ from grader.expressions.values import Value
 from grader.messages.faults import Finding, SpecError
 from grader.solver.functions import FUNCTIONS, Observed, best
 from grader.solver.keys import Key, answer_of
-from grader.solver.layout import FIT, OBSERVER, question_entry
+from grader.solver.layout import OBSERVER, question_entry
 from grader.solver.model import Model
 from grader.solver.samples import Place, Samples
+from grader.solver.variables import placed
 from grader.specs import Expression, Question
 
 if TYPE_CHECKING:
@@ -122,25 +123,8 @@ class Solution:
         return Samples(self.problem.questions[question_id].variables or {}, value_at)
 
     def placed(self, scope: Scope, place: Mapping[str, Value]) -> Scope:
-        """The scope with a formula's variables set.
-
-        Where one is named after a column, as in the fitted line `predict(fit())` in x, the fit and the earlier
-        numbers still come from the data.
-        """
-        columns = {name: scope.table[name] for name in self.problem.exercise.columns if name in place}
-        if not columns:
-            return scope.replace(place)
-
-        def on_the_data(entry: Lazy) -> Lazy:
-            def compute(inner: Scope) -> Value:
-                inner.run.reads.update(columns)
-                return entry.compute(inner.replace({n: c for n, c in columns.items() if inner.table[n] is place[n]}))
-
-            return Lazy(compute)
-
-        numbers = [question_entry(name) for name, asked in self.problem.questions.items() if not asked.variables]
-        held = {name: on_the_data(entry) for name in (FIT, *numbers) if type(entry := scope.table.get(name)) is Lazy}
-        return scope.replace({**held, **place})
+        """The scope with a formula's variables set."""
+        return placed(self.problem, scope, place)
 
     def calls(self, question_id: str) -> list[SolverCall]:
         """The calls that the key makes itself or through `let`, in order. A formula has none to show."""

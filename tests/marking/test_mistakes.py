@@ -140,3 +140,28 @@ def test_a_long_chain_is_followed_to_its_end():
 def test_a_formula_is_carried():
     questions = {"f": {"ask": "t^2", "variables": ["t"]}, "v": "at(f, t=3)"}
     assert marks(questions, {"f": "t^3", "v": "27"})["v"].status == "correct"
+
+
+def test_a_carried_number_does_not_freeze_what_is_differentiated_or_replaced():
+    questions = {"a": "w^2/3", "slope": "diff(a, w)", "elsewhere": "at(a, w=3)"}
+    got = marks(questions, {"a": "1.33", "slope": "0", "elsewhere": "1.33"}, let={"w": 2})
+    assert [found.status for found in got.values()] == ["correct", "wrong", "wrong"]
+
+
+def test_a_fit_is_carried_to_other_data_and_into_a_formula():
+    questions = {"w": "fit()", "next": "predict(w, x=10)", "line": {"ask": "predict(w)", "variables": ["x"]}}
+    got = marks(questions, {"w": "2", "next": "20", "line": "2x"}, **THREE_POINTS)
+    assert [found.status for found in got.values()] == ["wrong", "correct", "correct"]
+
+
+@pytest.mark.parametrize(
+    ("ask", "spec", "typed"),
+    [
+        ("loss(2, x=[1, 2], y=[3, 7])", THREE_POINTS, "(5^2 + 12^2)/4"),
+        ("predict(fit(), x=10)", THREE_POINTS, "10 * 23/38"),
+        ("sum(x*y)/sum(x^2)", THREE_POINTS, "23/38"),
+        ("fit()", {"let": {"x": [1, 2, 3], "y": [2, 3, 5]}, "model": "w*x", "loss": LINE["loss"]}, "23/38"),
+    ],
+)
+def test_columns_are_swapped_wherever_they_come_from(ask, spec, typed):
+    assert "swapped-columns" in mark(ask, typed, **spec).mistakes

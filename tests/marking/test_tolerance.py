@@ -73,6 +73,7 @@ def test_for_zero_sigfigs_are_decimals_and_a_lone_rel_is_abs():
         ("1 < 2", "是", "correct"),
         ("1 < 2", "no", "wrong"),
         ("'Setosa'", " setosa ", "correct"),
+        ("'好瓜'", "“好瓜”。", "correct"),
         ({"ask": "['A', 'C']", "choices": {"A": "a", "B": "b", "C": "c"}}, "c, a", "correct"),
         ({"ask": "['A', 'C']", "choices": {"A": "a", "B": "b", "C": "c"}}, "ABC", "wrong"),
         ({"ask": "1/4", "form": "number"}, "1/2 - 1/4", "unreadable"),

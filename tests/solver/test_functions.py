@@ -128,6 +128,8 @@ def test_backpropagation_agrees_with_sympy():
         ("auc([1, 1], [0.2, 0.3])", "0/0"),
         ("corr([1, 1], [1, 2])", "0/0"),
         ("r2([2, 2], [1, 2])", "constant"),
+        ("entropy([0.25, 0.75])", "look like probabilities"),
+        ("accuracy([1, -1], [1, -1] > 0)", "true and false"),
         ("accuracy([0, 1], [0.2, 0.9])", "threshold"),
         ("precision([0, 1, 2], [0, 1, 2])", "average="),
         ("accuracy([0, 1], [0, 1, 1])", "shapes do not fit"),

@@ -63,6 +63,13 @@ def test_descent_with_momentum():
     assert floats("descend(0, rate=0.01, steps=200, momentum=0.9)", **spec) == pytest.approx(p, rel=1e-10)
 
 
+def test_a_descent_that_is_not_on_a_bowl():
+    t = 2.0
+    for _ in range(50):
+        t -= 0.1 * (1 - 1 / t)
+    assert floats("descend(2, rate=0.1, steps=50)", loss={"formula": "t - ln(t)"}) == pytest.approx(t, rel=1e-12)
+
+
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize(
     ("kind", "l2", "oracle"),

@@ -74,3 +74,21 @@ def test_a_constant_model_is_repeated_for_each_row():
 @pytest.mark.parametrize("ask", ["predict(fit())", "fit() * x"])
 def test_the_fitted_line_as_a_formula_in_the_column(ask):
     assert mark({"ask": ask, "variables": ["x"]}, "23x/14", **THREE_POINTS).status == "correct"
+
+
+@pytest.mark.parametrize(("ask", "let"), [("x - mean(x)", {}), ("z", {"z": "x - m", "m": "mean(x)"})])
+def test_a_statistic_stays_that_of_the_data_in_a_formula(ask, let):
+    assert mark({"ask": ask, "variables": ["x"]}, "x - 2", let=let, **THREE_POINTS).status == "correct"
+
+
+def test_a_formula_is_compared_where_the_model_is_a_probability():
+    spec = {"data": {"y": [1, 0, 1]}, "model": "p", "loss": {"kind": "cross-entropy", "reduction": "sum"}}
+    assert mark({"ask": "likelihood(p)", "variables": ["p"]}, "p²(1-p)", **spec).status == "correct"
+
+
+def test_a_name_that_a_keyword_supplies_is_no_parameter():
+    assert key("predict([2, 1], x=4)", model="w*x + b") == 9
+
+
+def test_a_keyword_means_the_name_that_a_setting_is_made_from():
+    assert key("loss(1, l2=12)", let={"l2": 2}, penalty={"l2": "l2/N", "on": ["theta"]}, **THREE_POINTS) == 5

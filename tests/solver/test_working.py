@@ -13,6 +13,8 @@ LINE = "data: [[1, 2], [2, 3], [3, 5]]\nmodel: theta * x\nloss: {kind: squared, 
 PLANE = "data: [[0, 1], [1, 3], [2, 4]]\nmodel: w*x + b\nloss: {kind: squared, reduction: mean}\n"
 COIN = "data: {p: [0.5, 0.25], y: [1, 0]}\nmodel: p\nloss: {kind: cross-entropy, reduction: sum, base: 2}\n"
 RIDGE = PLANE + "penalty: {l2: 2, on: [w]}\n"
+GRAPH = "let: {x: 2, u: x^2, v: 3*x, f: u*v}\n"
+LABELS = "data: {t: [1, 0, 1, 0], s: [0.9, 0.4, 0.3, 0.3]}\n"
 NAMED = "let: {a: 3, b: 4, c: sqrt(a^2 + b^2)}\n"
 
 
@@ -41,7 +43,7 @@ def words(found) -> str:
         (LINE, "descend(1, rate=0.1)", "theta = 1 - 0.1·(-3) = 1.3"),
         (LINE, "descend(1, rate=0.1, steps=2)", "theta = 1.3 - 0.1·(-1.6) = 1.46"),
         (LINE, "best(1, 1.5)", "J(1) = 1 J(1.5) = 1/12 ≈ 0.0833333 The loss is least at 1.5."),
-        (LINE, "loss(1) < loss(2)", "1 < (1/3) is false. Answer: No"),
+        (LINE, "loss(1) < loss(2)", "1 < 1/3 is false. Answer: No"),
         (LINE, "predict(2, x=7)", "h = theta*x = 2*7 = 14"),
         (PLANE, "fit()", "5*w + 3*b = 11 3*w + 3*b = 8 (w, b) = [3/2, 7/6]"),
         (RIDGE, "fit()", "11*w + 3*b = 11 3*w + 3*b = 8"),
@@ -54,6 +56,19 @@ def words(found) -> str:
         ("let: {a: -2}\n", "a^2 - a", "(-2)^2 - (-2) = 6"),
         ("let: {v: [1, 2, 6]}\n", "var(v, ddof=1)", "(4 + 1 + 9)/2 = 7"),
         ("data: {t: [1, 1, 0, 0], p: [1, 0, 1, 1]}\n", "precision(t, p)", "TP/(TP + FP) = 1/(1 + 2) = 1/3"),
+        (PLANE, "fit()", "(Σ x^2)·w + (Σ x)·b = Σ x·y (Σ x)·w + N·b = Σ y"),
+        (RIDGE, "fit()", "(Σ x^2 + 6)·w + (Σ x)·b = Σ x·y (Σ x)·w + N·b = Σ y"),
+        (LINE.replace("theta * x", "t*x + 1"), "fit()", "normal equations: 14*t = 17"),
+        (LINE, "gradient(1, kind='absolute')", "∂ℓ/∂theta = sgn(r)·x"),
+        (LINE, "loss(1, reduction='mean')", "J(1; Σℓ/N) ="),
+        (GRAPH, "diff(f, x)", "∂f/∂x = ∂f/∂v*∂v/∂x + ∂f/∂u*∂u/∂x = 4*3 + 6*4 = 36"),
+        (GRAPH, "diff(u * x, x)", "∂/∂x(u*x) = 12"),  # x is also used directly, so u's path is not the whole
+        (LABELS, "auc(t, s)", "= 2.5/(2 × 2) = 5/8"),
+        (LABELS, "r2(t, s)", "= 1 - 0.75/1 = 1/4"),
+        (LABELS, "gain(t, s > 0.35)", "= 1 - 2/4 × 1 - 2/4 × 1 = 0"),
+        (LABELS, "sum(t) * s", "(Σ t)*s ="),
+        (LABELS + "let: {k: t == 1}\n", "mean(k)", "k = (t == 1) = ([1, 0, 1, 0] == 1) = [1, 0, 1, 0]"),
+        ("let: {A: [[1, 2], [3, 4]], v: [1, 1]}\n", "(A * A) @ v", "(A ⊙ A) @ v ="),
         ("let: {a: 0}\n", "if(a > 0, ln(a), 7) + 1", "Answer: 8"),
     ],
 )
@@ -74,6 +89,10 @@ def test_the_working_holds_the_line_that_a_teacher_would_write(solve, setting, a
 )
 def test_a_formula_key_has_the_numbers_put_in(solve, setting, ask, formula):
     assert key_text(solve(setting, ask, "variables: [t]").solution, "q") == formula
+
+
+def test_a_squared_loss_is_written_row_by_row_before_it_is_multiplied_out(solve):
+    assert "(1/6)[(t - 2)^2 + (2*t - 3)^2 + (3*t - 5)^2]" in words(solve(LINE, "loss(t)", "variables: [t]"))
 
 
 def test_a_rounded_key_has_the_digits_that_its_tolerance_asks_for(solve):

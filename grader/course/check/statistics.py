@@ -8,9 +8,9 @@ from grader.messages.faults import Finding
 from grader.solver import Problem
 from grader.solver.functions import OWN_KEYWORDS
 from grader.solver.layout import FORMULA, MODEL, SETTINGS
+from grader.solver.variables import is_statistic
 from grader.specs.validation import listed
 
-_STATISTICS = ("mean", "sum", "var", "std", "min", "max", "norm", "corr")
 _TRAININGS = ("fit", "descend")
 _OF_MODEL_ALONE = ("predict", "residuals")
 
@@ -62,9 +62,7 @@ def _is_statistic(problem: Problem, node: Node, replaced: Collection[str], held:
         return "data" not in own and any(
             name in replaced for name in {*problem.layout.inputs, problem.layout.target} - own
         )
-    if not (isinstance(node, Call) and node.function in _STATISTICS):
-        return False
-    if node.function in ("min", "max") and len(node.arguments) > 1:
+    if not is_statistic(node):
         return False
     names = {inner.name for inner in problem.reach(node, held) if isinstance(inner, Name)}
     return not names.isdisjoint(replaced) and names.isdisjoint((*problem.parameters, "h"))
@@ -72,6 +70,6 @@ def _is_statistic(problem: Problem, node: Node, replaced: Collection[str], held:
 
 def _uses(tree: Node, columns: Collection[str]) -> bool:
     """Whether the tree takes a column row by row, and not only in statistics."""
-    if isinstance(tree, Call) and tree.function in _STATISTICS:
+    if is_statistic(tree):
         return False
     return (isinstance(tree, Name) and tree.name in columns) or any(_uses(child, columns) for child in children(tree))

@@ -7,7 +7,7 @@ from gmpy2 import mpq
 
 from grader.expressions import arithmetic, logic
 from grader.expressions.arithmetic import add, divide, entrywise, exp, logarithm, multiply, negate, square, subtract
-from grader.expressions.errors import EvaluationError
+from grader.expressions.errors import NotRealError
 from grader.expressions.numbers import HALF, ONE, TWO, ZERO, real_function
 from grader.expressions.registry import Registry
 from grader.expressions.scope import Scope
@@ -58,10 +58,14 @@ functions.define("sigmoid(z)", "1 / (1 + e^-z)")(lambda z, /: arithmetic.sigmoid
 functions.define("relu(z)", "max(z, 0)")(lambda z, /: logic.larger(z, ZERO))
 
 
+def check_sigma(sigma: Value) -> None:
+    if not all(entries(logic.compare(">", sigma, ZERO))):
+        raise NotRealError("`sigma` must be greater than 0.")
+
+
 @functions.define("normal_pdf(x, mu, sigma)", "The Gaussian density, where `sigma` is the standard deviation")
 def normal_pdf(x: Value, mu: Value, sigma: Value) -> Value:
-    if not all(entries(logic.compare(">", sigma, ZERO))):
-        raise EvaluationError("`sigma` must be greater than 0.")
+    check_sigma(sigma)
     z = divide(subtract(x, mu), sigma)
     return divide(exp(multiply(-HALF, square(z))), multiply(sigma, gmpy2.sqrt(2 * gmpy2.const_pi())))
 

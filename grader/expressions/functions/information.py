@@ -17,6 +17,7 @@ from grader.expressions.scope import Scope
 from grader.expressions.values import Dual, Value, defined, entries, is_text, numeric, shape, stack
 
 functions = Registry()
+_OF_SHARES = {"entropy": "`-sum(p * log2(p))`", "gini": "`1 - sum(p^2)`"}
 
 
 def labels_of(value: Value) -> list[Value]:
@@ -37,7 +38,10 @@ def labels_of(value: Value) -> list[Value]:
 def _listed(name: str, value: Value) -> list[Value]:
     if len(shape(value)) != 1 or not shape(value)[0]:
         raise EvaluationError(f"`{name}` needs a list of labels, with at least one in it.")
-    return labels_of(value)
+    labels = labels_of(value)
+    if not is_text(value) and all(0 <= label < 1 for label in labels) and abs(sum(labels) - 1) < 0.02:
+        raise EvaluationError(f"`{name}` takes labels, and these look like probabilities. Write {_OF_SHARES[name]}.")
+    return labels
 
 
 def _shares(labels: Sequence[Hashable]) -> Value:

@@ -6,7 +6,7 @@ from functools import reduce
 import numpy as np
 
 from grader.expressions.arithmetic import divide, multiply, negate, power, square, subtract
-from grader.expressions.errors import EvaluationError
+from grader.expressions.errors import EvaluationError, NotRealError
 from grader.expressions.functions.aggregates import sum_
 from grader.expressions.numbers import HALF, ONE, ZERO
 from grader.expressions.registry import Registry
@@ -29,7 +29,7 @@ functions = Registry()
 Rows = list[list[Value]]
 
 
-class SingularError(EvaluationError):
+class SingularError(NotRealError):
     """A matrix has no inverse."""
 
 

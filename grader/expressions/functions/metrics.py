@@ -14,7 +14,7 @@ from grader.expressions.functions.information import labels_of
 from grader.expressions.numbers import HALF, ONE, ZERO
 from grader.expressions.registry import Registry
 from grader.expressions.scope import Scope
-from grader.expressions.values import Value, is_text, numeric, plain, shape, stack
+from grader.expressions.values import Value, is_text, is_truth, numeric, plain, shape, stack
 
 functions = Registry()
 _OPTIONS = "`positive=` defaults to 1; `average=` is `'macro'` or `'micro'`."
@@ -34,6 +34,8 @@ def _pairs(name: str, truth: Value, predicted: Value) -> Counter[tuple[Any, Any]
     actual, guessed = labels_of(truth), labels_of(predicted)
     if not is_text(predicted) and any(label % 1 for label in set(guessed) - set(actual)):
         raise EvaluationError(f"`{name}` needs predicted labels, not scores. Set a threshold, as in `p >= 0.5`.")
+    if is_truth(predicted) and not set(actual) <= {0, 1}:
+        raise EvaluationError(f"`{name}` has true and false against other labels. Write them as in `if(p > 0, 1, -1)`.")
     return Counter(zip(actual, guessed, strict=True))
 
 
