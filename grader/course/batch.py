@@ -44,7 +44,9 @@ def grade_class(
         for name, variants in classroom.exercises.items()
     }
     reader = ParcelReader(questions, columns=columns)
-    parcels = list(_without(teachers_files, list_parcels(paths, list(questions))))
+    roster = classroom.roster
+    is_student = (lambda name: bool(roster.ids_in(name) or roster.names_in(name))) if roster else None
+    parcels = list(_without(teachers_files, list_parcels(paths, list(questions), is_student)))
     personal = any(variants.personal for variants in classroom.exercises.values())
     workers = min(workers, len(parcels) // (_PERSONAL_PARCELS_A_WORKER if personal else _PARCELS_A_WORKER))
     done = shared_out(partial(mark_parcel, reader=reader, classroom=classroom), parcels, workers)

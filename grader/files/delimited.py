@@ -6,17 +6,24 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from grader.files import limits
 from grader.files.rows import Row, row_of
 
 # Of separators that fit equally well the first wins: a file with semicolons has commas in its numbers.
 _SEPARATORS = "\t;,|，"
 _ENCLOSED = re.compile(r'"[^"]*"|\[[^][\n]*\]|\([^()\n]*\)')
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\s]*', re.IGNORECASE)
+_ONE_CELL = re.compile(r'"(?=.*[,;])(?:[^"]|"")*+"\s*')
 _SAMPLE_LINES = 60
 
 
 def delimited_rows(text: str) -> list[Row]:
+    # At the module's own limit, the lines of one long cell would be taken for rows.
+    csv.field_size_limit(limits.BULK_BYTES)
     lines = io.StringIO(text, newline=None).readlines()
+    if all(_ONE_CELL.fullmatch(line) for line in lines if line.strip()):
+        # A spreadsheet that expects another separator loads each line as one cell, and saves it in quotes.
+        lines = [line.strip()[1:-1].replace('""', '"') + "\n" for line in lines]
     if lines and (declared := _DECLARED.fullmatch(lines[0])) and declared[1] in _SEPARATORS:
         separator, lines[0] = declared[1], "\n"
     else:

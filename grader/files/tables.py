@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from grader.files import limits
-from grader.files.delimited import delimited_rows
 from grader.files.errors import FileError
 from grader.files.rows import DateCell, Row
 from grader.files.text import decode
@@ -33,6 +32,8 @@ def read_sheets(data: bytes, name: str) -> list[list[Row]]:
         from grader.files.workbooks import workbook_sheets
 
         return workbook_sheets(data)
+    from grader.files.delimited import delimited_rows
+
     rows = delimited_rows(decode(data))
     return [rows] if rows else []
 

@@ -1,10 +1,11 @@
-"""Files, folders, zips, class sheets and platforms' downloads, to answers as text."""
+"""Files, folders, zips, class sheets and platforms' downloads, to answers as text.
 
-from grader.submissions.blank import blank_answer_file
+`blank` and `previews` are imported by name, since grading needs neither.
+"""
+
 from grader.submissions.labels import identity_kind
 from grader.submissions.layout import Parcel, list_parcels
 from grader.submissions.matching import Matched, match_answers
-from grader.submissions.previews import Preview, PreviewLine, preview
 from grader.submissions.reader import ParcelReader, read_answer_file, read_submissions
 from grader.submissions.submission import Account, Entry, Note, Submission
 
@@ -15,14 +16,10 @@ __all__ = [
     "Note",
     "Parcel",
     "ParcelReader",
-    "Preview",
-    "PreviewLine",
     "Submission",
-    "blank_answer_file",
     "identity_kind",
     "list_parcels",
     "match_answers",
-    "preview",
     "read_answer_file",
     "read_submissions",
 ]

@@ -36,7 +36,8 @@ def blank_answer_file(
 
     lines = [comment(" ".join(title.split()))] if title else []
     lines.append(comment(_("Type each answer after its colon. Lines that start with # are not read.")))
-    lines += [f"exercise: {_scalar(exercise_id)}", f"student: {_scalar(student)}" if student else "student: "]
+    lines.append(f"exercise: {_scalar(exercise_id)}")
+    lines += [f"student: {_scalar(student)}"] if student else [comment(_("Your student id.")), "student: "]
     for id, form in forms.items():
         lines += ["", comment(_hint(form)), f"{_scalar(id)}: "]
     lines += ["", comment(_("`grader preview` reads the lines below. Leave them as they are."))]

@@ -7,8 +7,6 @@ from dataclasses import dataclass, field
 from grader.submissions.labels import fold, identity_kind, role_of, unnumbered, words_of
 from grader.submissions.question_ids import QuestionIds, beginnings, position
 
-# What a teacher may map a column to, besides a question. `account` is an identity that the form took from a sign-in.
-ROLES = ("student", "name", "email", "account", "exercise", "time", "time-dmy", "time-mdy", "ignore")
 _WHO = ("student", "name", "email", "account")
 _QUIZ_COLUMN = re.compile(r"(?:points|feedback) - .*|.*\[(?:score|feedback)\]", re.IGNORECASE | re.DOTALL)
 

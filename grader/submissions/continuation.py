@@ -6,7 +6,7 @@ from textwrap import dedent
 from grader.files.limits import LEVELS
 from grader.submissions.quoting import listed, named, still_open, unquoted
 
-COMMENT = re.compile(r"(?:^|\s)(?:#|// +(?=[^\W\d]))")
+COMMENT = re.compile(r"(?:^|\s)(?:#|// +(?=[^\W\d]))|(?<=[\d)\]])(?=#(?!\d))")
 _ITEM = re.compile(r"( *)[-*•]\s+")
 _NAMED = re.compile(r"""(?:- )?["']?([^\W\d][\w₀-₉]*)["']?\s*[:：=]\s*([^=:]+?),?""")
 _NUMBERS = re.compile(r"[\[(]?[-−+\d.][-−+\d.,/eE%\s]*[\])]?,?")

@@ -5,14 +5,13 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from grader.files.errors import FileError
 from grader.messages import Message, _
 from grader.submissions.formats import Format
 from grader.submissions.labels import role_of, words_of
-from grader.submissions.lines import line_entries
 from grader.submissions.path_names import ExerciseNames
-from grader.submissions.plain_lines import HEADINGS
+from grader.submissions.plain_lines import HEADINGS, plain_entries
 from grader.submissions.question_ids import QuestionIds, position
-from grader.submissions.records import json_entries
 from grader.submissions.submission import Entry
 
 _LONGEST_NAME = 200
@@ -28,12 +27,23 @@ class Stated:
 
 
 def text_entries(text: str, format: Format, ids: QuestionIds, *, titled: bool = False) -> list[Entry]:
+    """Each reader is loaded when a file first needs it, as most classes need only the plain one."""
     if format == "page":
         from grader.submissions.online_text import page_text
 
         text = page_text(text, titled=titled)
-    if text.lstrip().startswith(("{", "[")) and (entries := json_entries(text, ids)) is not None:
+    comments = format == "yaml" or "##" not in text
+    if format != "markdown" and (entries := plain_entries(text, ids, comments=comments)):
         return entries
+    if text.startswith("{\\rtf"):
+        raise FileError(_("This is not a text file. Save it as plain text in UTF-8."))
+    if text.lstrip().startswith(("{", "[")):
+        from grader.submissions.records import json_entries
+
+        if (entries := json_entries(text, ids)) is not None:
+            return entries
+    from grader.submissions.lines import line_entries
+
     return line_entries(text, ids, format if format in ("yaml", "toml", "markdown") else "text")
 
 

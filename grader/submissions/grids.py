@@ -43,6 +43,8 @@ def grid_entries(rows: Sequence[Row], ids: QuestionIds, *, spreadsheet: bool = T
         return above + [entry(label, rows[-1].cell(n), rows[-1].line) for n, label in enumerate(rows[-2].cells)]
     header = next(filter(_is_header, rows), None)
     roles = [_role(cell) for cell in header.cells] if header else []
+    # Under other headings than `answer`, several cells may as well be several students' as a vector's entries.
+    headed = {len(row.cells) for row in rows[:1] if sum(map(bool, row.cells[1:])) > 1 and not ids.knows(row.cells[0])}
     entries = []
     for row in rows:
         first = next(n for n, cell in enumerate(row.cells) if cell)
@@ -55,7 +57,9 @@ def grid_entries(rows: Sequence[Row], ids: QuestionIds, *, spreadsheet: bool = T
         elif first + 1 == len(row.cells) and not ids.knows(row.cells[first]):
             entries += [Entry("", row.cells[first], row.line)] if entries or could_be_answer(row.cells[first]) else []
         else:
-            entries.append(_row_entry(_id_in(row.cells[first], ids), row.cells[first + 1 :], row, spreadsheet))
+            found_entry = _row_entry(_id_in(row.cells[first], ids), row.cells[first + 1 :], row, spreadsheet)
+            is_unclear = len(row.cells) in headed and found_entry.text not in row.cells
+            entries.append(_unclear(found_entry) if is_unclear else found_entry)
     return entries
 
 
@@ -80,6 +84,11 @@ def _under_header(row: Row, header: Row, roles: list[str | None], ids: QuestionI
 
 def shifted(entry: Entry) -> Entry:
     fault = _("The row has more cells than the header. Put quotes around an answer that holds a comma or semicolon.")
+    return entry._replace(fault=fault)
+
+
+def _unclear(entry: Entry) -> Entry:
+    fault = _("Several columns could hold the answer. Head one `answer`, or give each student a row.")
     return entry._replace(fault=fault)
 
 

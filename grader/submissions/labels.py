@@ -3,10 +3,12 @@
 import re
 import unicodedata
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, cast
 
 IdentityKind = Literal["student", "name", "email"]
 Role = IdentityKind | Literal["exercise", "wrapper", "question", "answer", "time", "remark", "detail"]
+# What a teacher may map a column to, besides a question. `account` is an identity that the form took from a sign-in.
+COLUMN_ROLES = ("student", "name", "email", "account", "exercise", "time", "time-dmy", "time-mdy", "ignore")
 
 _NUMBERING = re.compile(r"^\s*(?:q|question\s*|第)?\d+\s*[.)、:题]\s*", re.IGNORECASE)
 _ASKING = re.compile(r"^(?:please)?(?:whatis|whats|enter|type)?(?:your|my)?|^请?(?:输入|填写)?(?:[你您我]的?)?|是$")
@@ -27,7 +29,7 @@ _ROLES: dict[Role, str] = {
     r"|schema|no|row|(total)?(score|points)|total|quizfeedback|starttime|lastmodifiedtime"
     r"|日期|班级|课程|专业|学院|作业|标题|序号|总分|开始时间|所用时间|来源(详情)?|来自ip",
 }
-_ROLE = re.compile("|".join(f"(?P<{role}>{words})" for role, words in _ROLES.items()))
+_ROLE = "|".join(f"(?P<{role}>{words})" for role, words in _ROLES.items())  # slow to compile, so left until needed
 
 
 def fold(text: str) -> str:
@@ -47,13 +49,15 @@ def words_of(label: str) -> str:
 
 @lru_cache(maxsize=4096)
 def role_of(label: str) -> Role | None:
+    if label in ("student", "exercise"):  # as blank answer files have them
+        return cast(Role, label)
     # The second try is for labels in two languages, such as `学号 Student ID`.
     words = words_of(label)
-    found = _ROLE.fullmatch(words)
+    found = re.fullmatch(_ROLE, words)
     if not found and (halves := re.fullmatch(r"([^a-z]+)([a-z]+)|([a-z]+)([^a-z]+)", words)):
-        first, second = (_ROLE.fullmatch(half) for half in halves.groups() if half)
+        first, second = (re.fullmatch(_ROLE, half) for half in halves.groups() if half)
         found = first if second else None
-    return next((role for role in _ROLES if found and found[role]), None)
+    return cast(Role, found.lastgroup) if found else None
 
 
 def identity_kind(header: str) -> IdentityKind | None:

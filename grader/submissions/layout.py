@@ -2,13 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from grader.messages import _
 from grader.submissions.formats import split_name
-from grader.submissions.path_names import ExerciseNames, is_generic
+from grader.submissions.path_names import ExerciseNames, is_generic, looks_like_id
 from grader.submissions.platforms import Upload, uploads
 from grader.submissions.sources import File, Folder, listing, shown
 from grader.submissions.submission import Note
@@ -38,9 +38,14 @@ class Parcel(NamedTuple):
     together: bool = False  # the files may be parts of one piece of work
 
 
-def list_parcels(paths: Sequence[Path], exercises: Iterable[str]) -> list[Parcel | Note]:
-    """Everything under the paths, in a stable order. A path that is not there raises OSError."""
-    layout = _Layout(ExerciseNames(exercises))
+def list_parcels(
+    paths: Sequence[Path], exercises: Iterable[str], is_student: Callable[[str], bool] | None = None
+) -> list[Parcel | Note]:
+    """Everything under the paths, in a stable order. A path that is not there raises OSError.
+
+    `is_student` says whether a name is that of somebody on the roster.
+    """
+    layout = _Layout(ExerciseNames(exercises), is_student or looks_like_id)
     loose: dict[Path, Folder] = {}
     roots = []
     for path in {path.resolve(): path for path in paths}.values():
@@ -61,8 +66,8 @@ def list_parcels(paths: Sequence[Path], exercises: Iterable[str]) -> list[Parcel
 
 
 class _Layout:
-    def __init__(self, names: ExerciseNames) -> None:
-        self.names = names
+    def __init__(self, names: ExerciseNames, is_student: Callable[[str], bool]) -> None:
+        self.names, self.is_student = names, is_student
 
     def container(self, folder: Folder, trail: Trail, exercise: str | None) -> Iterator[Parcel | Note]:
         """A folder that holds the work of many."""
@@ -75,9 +80,9 @@ class _Layout:
             folders = [inner for inner in folders if _full_name(inner) not in made]
         yield from self.loose(folder, files, trail, exercise)
         people, own = self.census(folders)
-        enough = 2 if min(own, default=0) >= 2 else 3
+        crowded = self.crowded(folders, people, own)
         by_exercise = any(self.names.named(inner.name) for inner in folders)
-        for inner, found, count in zip(folders, people, own, strict=True):
+        for inner, found, count, has_people in zip(folders, people, own, crowded, strict=True):
             hint, below = self.names.split(inner.name)[0] or exercise, (*trail, inner.name)
             person = self.names.person(inner.name)
             if (
@@ -87,10 +92,20 @@ class _Layout:
             ):
                 # Beside `bowl/ada.yaml`, `ridge/ada.yaml` is her work on an exercise that is not being graded.
                 yield from (_elsewhere(item, inner.name) for item in self.container(inner, below, None))
-            elif not person or self.holds_many(inner, count >= enough, alone=len(folders) == 1):
+            elif not person or self.holds_many(inner, has_people, alone=len(folders) == 1):
                 yield from self.container(inner, below, hint)
             else:
                 yield Parcel(inner.source, self.students_files(inner, below, hint), person, together=True)
+
+    def crowded(self, folders: list[Folder], people: list[set[str]], own: list[int]) -> list[bool]:
+        """Whether the names in each folder are students'. Known students settle it, and else their number does."""
+        students = [sum(map(self.is_student, found)) for found in people]
+        known = 1 if max(students, default=0) > 1 else 2
+        enough = 2 if min(own, default=0) >= 2 else 3
+        return [
+            inside > 1 if len(folders) > 1 and self.is_student(folder.name) else inside >= known or count >= enough
+            for folder, inside, count in zip(folders, students, own, strict=True)
+        ]
 
     def classes_and_others(self, folders: list[Folder]) -> tuple[list[Folder], list[Folder]]:
         """Of the folders that the teacher named, those with students of their own, and the rest."""

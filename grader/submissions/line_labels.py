@@ -10,7 +10,9 @@ from grader.submissions.quoting import QUOTES, still_open
 Joint = Literal["colon", "equals", "marker", "dash", "heading"]
 
 _BULLET = re.compile(r"(?:[-*+•·>]\s+)+(?:\[[ xX]\]\s+)?")
-_EMPHASIS = re.compile(r"(?<![\w)*])(\*\*|__)(?=\S)([^*]{1,200}?)(?<=\S)\1(?![A-Za-z(*])|`([^`]+)`")
+_EMPHASIS = re.compile(
+    r"(?<![\w)*])(\*\*|__)(?=\S)([^*]{1,200}?)(?<=\S)\1(?![A-Za-z(*])|`([^`]+)`|(?<!\S)\*([^\s*]+)\*$"
+)
 _JOINT = re.compile(r"""\s*(?:(?P<colon>:=?|：|\t)|=>|->|→|[=＝≈])""")
 _QUOTED_LABEL = re.compile(rf"[{QUOTES}]([^{QUOTES}]{{1,200}})[{QUOTES}]\s*(?:(?P<colon>[:：])|=)")
 _AFTER_MARKER = re.compile(r"(?:[.、](?!\d))?\s*(?:[(（][^()（）]*[)）]\s*(?=[:：]))?(?:[:：=＝](?!>))?\s*")
@@ -31,7 +33,7 @@ class Labelled(NamedTuple):
 
 def plain(text: str) -> str:
     """The text without Markdown's bold and code marks. `2**3` is left alone."""
-    return _EMPHASIS.sub(lambda found: found[2] or found[3], text)
+    return _EMPHASIS.sub(lambda found: found[2] or found[3] or found[4], text)
 
 
 def could_be_answer(line: str) -> bool:
@@ -46,7 +48,8 @@ def labelled(line: str, ids: QuestionIds) -> Labelled | None:
     pair = _pair(text, ids)
     if pair and (pair.known or (role_of(pair.label) and not _NUMBERED.match(text))):
         return pair
-    if marked := _marked(text, ids):
+    is_one_word = pair and pair.label.isascii() and pair.label.isalnum()  # so no id can be a part of it
+    if not is_one_word and (marked := _marked(text, ids)):
         return marked
     if number := _NUMBERED.match(text):
         rest = text[number.end() :].strip()

@@ -8,13 +8,13 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal
 
+from grader.files import limits
 from grader.files.rows import Row, row_of
 from grader.messages import _
 from grader.submissions.continuation import COMMENT, out_of_flow
 from grader.submissions.grids import grid_entries
 from grader.submissions.labels import role_of
 from grader.submissions.line_labels import Joint, Labelled, could_be_answer, labelled, pairs_on, plain
-from grader.submissions.plain_lines import plain_entries
 from grader.submissions.question_ids import QuestionIds, position
 from grader.submissions.quoting import QUOTES, still_open, unquoted
 from grader.submissions.submission import Entry
@@ -24,7 +24,11 @@ Style = Literal["yaml", "toml", "markdown", "text"]
 _BLOCK = re.compile(r"[|>][-+]?\d?")
 _RULE = re.compile(r"(?:```|~~~)\w*|[-=_*]{3,}|\.\.\.|%YAML.*|<!--.*-->|\$\$")
 _SECTION = re.compile(r"""\[\[?(?:answers\.)?["']?([^\W\d][\w .-]*)["']?\]\]?\s*(?:#.*)?""")
-_BRACE = re.compile(rf"(?:[{QUOTES}]?answers[{QUOTES}]?\s*[:=]\s*|- )?\[?\{{\s*(?=$|[{QUOTES}\w.-]+\s*[:=])")
+_BRACE = re.compile(
+    rf"(?:[{QUOTES}]?(?:answers|student)[{QUOTES}]?\s*[:：=]\s*|- )?\[?\{{\s*(?=$|[{QUOTES}\w.-]+\s*[:：=])"
+)
+# What Markdown does not show as text: comments, struck-out words, and its two marks for the end of a line.
+_UNSEEN = re.compile(r"<!--(?s:(?!<!--).)*?-->|~~[^~\n]+~~|(?:<br ?/?>|(?<!\\)\\)(?=\r?$)", re.MULTILINE)
 _PROPERTY = re.compile(r"(?:!!(?:str|int|float|bool)\s+)?(?:&(\w+)\s+)?")
 
 
@@ -42,12 +46,30 @@ class _Open:
 
 
 def line_entries(text: str, ids: QuestionIds, style: Style = "text") -> list[Entry]:
-    lines = text.splitlines()
-    comments = style == "yaml" or (style == "text" and "##" not in text)
-    return plain_entries(lines, ids, comments=comments) or Scanner(lines, ids, style).scan()
+    if style == "yaml" and "&" in text:
+        _check_aliases(text)
+    if style == "markdown":
+        text = _UNSEEN.sub(lambda found: "\n" * found[0].count("\n"), text)
+    return _Scanner(text.rstrip("\0\x1a").splitlines(), ids, style).scan()
 
 
-class Scanner:
+def _check_aliases(text: str) -> None:
+    """An anchor is taken to stand for all that follows it on its line, and on the lines indented below."""
+    sizes: dict[str, int] = {}
+    anchors: list[tuple[int, str, int]] = []  # those still open: the indent, the name, and the total before it
+    total = 0
+    for number, line in enumerate(text.splitlines(), 1):
+        indent = _indent(line) + line.lstrip().startswith("- ")
+        while anchors and line.strip() and anchors[-1][0] >= indent:
+            _margin, name, start = anchors.pop()
+            sizes[name] = total - start
+        anchors += [(indent, name, total) for name in re.findall(r"(?<!\S)&(\w+)", line)]
+        total += len(line) + sum(sizes.get(name, 0) for name in re.findall(r"(?<![\w)*])\*(\w+)", line))
+        if total > limits.TEXT_BYTES:
+            raise limits.too_large_expanded(number)
+
+
+class _Scanner:
     """Reads one line after another. `open` is the entry that the next may add to, and `next` counts those read."""
 
     def __init__(self, lines: list[str], ids: QuestionIds, style: Style) -> None:

@@ -4,13 +4,17 @@ import re
 from html.parser import HTMLParser
 
 _BREAKS = frozenset({"p", "div", "br", "li", "tr", "pre", "table", "blockquote", "h1", "h2", "h3", "h4", "h5", "h6"})
+_MARKUP = re.compile(
+    r"""<!--(?:(?!<!--).)*?-->|<[!?][^<>]*>|(?P<tag></?[a-zA-Z](?:[^<>"]|"[^"]{0,2000}")*+>)|<""", re.DOTALL
+)
 _MARKS = {"sup": ("^(", ")"), "sub": ("_", ""), "td": ("", " | "), "th": ("", " | ")}
 
 
 def page_text(page: str, *, titled: bool = False) -> str:
     """`titled` is for Canvas, which puts the assignment and the student's name in a heading above the answer."""
     reader = _Reader(titled)
-    reader.feed(page.replace("<![", "<!-["))  # the parser raises on marked sections that it does not know
+    # The parser would search the rest of the page again for each `<` that is never closed.
+    reader.feed(_MARKUP.sub(lambda found: "&lt;" if found[0] == "<" else found["tag"] or "", page))
     reader.close()
     lines = "".join(reader.parts).replace("\xa0", " ").split("\n")
     return "\n".join(line.rstrip() for line in lines if line.strip())
@@ -56,7 +60,8 @@ class _Reader(HTMLParser):
     def handle_endtag(self, tag: str) -> None:
         if tag == self.hidden_by:
             self.hidden_by = None
-            self.unseen.discard("h1")
+        if tag == "h1":
+            self.unseen.discard(tag)  # any later heading is the student's
         if tag in ("ol", "ul") and self.numbers:
             self.numbers.pop()
         self.verbatim &= tag != "pre"

@@ -5,22 +5,30 @@ import unicodedata
 from collections.abc import Iterable
 
 _WORD = (
-    r"answers?|ans(?![a-z])|solutions?|submissions?|uploads?|downloads?|inbox|files?|homeworks?|hw|assignments?|exercises?|ex(?![a-z])"
-    r"|problems?|pset|sheet|week|lab|quiz|section|class|group|part|page(?=\W*\d)|question|final|draft|copy|version|late|readme"
-    r"|notes?|work|working|scan|img|image|photo|untitled|document|responses?|onlinetext|students|myanswers|mywork|myhomework|mysolutions?"
-    r"|作业|答案|解答|练习|提交|副本|草稿|最终版?|新建文本文档|我的|第?[一二三四五六七八九十]*[次周班组]"
+    r"answers? ans(?![a-z]) solutions? submissions? uploads? downloads? inbox files? homeworks? hw assignments?"
+    r" exercises? ex(?![a-z]) problems? pset sheet week lab quiz section class group part page(?=\W*\d) question"
+    r" final draft copy version late readme notes? work working scan img image photo untitled document responses?"
+    r" onlinetext students myanswers mywork myhomework mysolutions? first second third attempt v(?=\d) revised"
+    r" updated resubmission results? todo info scratch batch archive extra more others 作业 答案 解答 练习 提交 副本 草稿 最终版?"
+    r" 新建文本文档 我的 第?[一二三四五六七八九十]*[次周班组]"
 )
 _FILLER = r"[\W_]|(?<!\d)(?:20\d\d-\d\d-\d\d|\d\d?)(?!\d)|(?<![a-z])[a-z](?![a-z])|第|(?<![a-z])my(?![a-z])"
 # The longer of two words that begin alike must be tried first, so that the possessive match can stay linear.
-_WORDS = "|".join(sorted(_WORD.split("|"), key=len, reverse=True))
+_WORDS = "|".join(sorted(_WORD.split(), key=len, reverse=True))
 _GENERIC = re.compile(rf"(?:{_FILLER})*?(?:{_WORDS})(?:{_WORDS}|{_FILLER})*+")
-_COPY = re.compile(r" ?[(（]\d\d?[)）]$")
+_COPY = re.compile(r"(?: ?[(（]\d\d?[)）]| - (?:Copy|副本)| copy(?: \d)?){1,3}$")
+_ID = re.compile(r"[a-zA-Z]?(?!20\d\d(?:(?:0[1-9]|1[012])[0-3]\d)?(?!\d))\d{4}")
 _SEPARATORS = " _-.+"
 
 
 def is_generic(name: str) -> bool:
     """Whether the name, such as `answers`, `hw1 final` or `Section B`, could be anybody's."""
     return name == "in" or (len(name) < 60 and bool(_GENERIC.fullmatch(name.lower())))
+
+
+def looks_like_id(name: str) -> bool:
+    """Whether the name starts with a number that is too long to count anything, and is no year or date."""
+    return bool(_ID.match(name))
 
 
 class ExerciseNames:
@@ -46,8 +54,8 @@ class ExerciseNames:
         return self.ids[found.lastindex - 1] if found and found.lastindex else None
 
     def split(self, name: str) -> tuple[str | None, str]:
-        """The exercise that the name holds, and the rest of it, without a browser's ` (2)`."""
-        name = _COPY.sub("", name) or name if name.endswith((")", "）")) else name
+        """The exercise that the name holds, and the rest of it, without a copy's ` (2)` or ` - Copy`."""
+        name = _COPY.sub("", name) or name
         found = self._inside.search(name)
         if not found or not found.lastindex:
             return None, name
@@ -55,9 +63,8 @@ class ExerciseNames:
         before, after = name[: found.start()].strip(_SEPARATORS), name[found.end() :].strip(_SEPARATORS)
         if not (before or after):
             return self.named(name), ""
-        after = (
-            "" if before and after.lower() == "answers" else after
-        )  # a blank file's name, with a student's before it
+        if before and after.lower() == "answers":  # a blank file's name, with a student's before it
+            after = ""
         # A short id such as `1` or `a` turns up in names by chance.
         return (exercise, f"{before} {after}".strip()) if len(exercise) > 2 else (None, name)
 

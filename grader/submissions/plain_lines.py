@@ -9,16 +9,18 @@ _LINE = re.compile(
     r"""^( *)([\w.-]+):(?: +(?:([\w(\[.+\\-][^\n#:："'`{}]*(?<![,;，；\s]))|"([^\n"\\`]*)"|'([^\n'`]*)'))? *$""",
     re.MULTILINE,
 )
-_NEEDS_CARE = re.compile(r"\*\*|__|//|(?:nul|Nul|NUL)[lL]|,\s?\]")
+_NEEDS_CARE = ("**", "__", "//", "ull", "ULL", "\0", "\x1a")
+_TRAILING_COMMA = re.compile(r",\s?\]")
 HEADINGS = frozenset({"student", "exercise", "answers"})
 
 
-def plain_entries(lines: list[str], ids: QuestionIds, *, comments: bool) -> list[Entry] | None:
+def plain_entries(text: str, ids: QuestionIds, *, comments: bool) -> list[Entry] | None:
     """The entries that the full reading would give, or None where the file needs that reading."""
+    lines = text.splitlines()
     numbers = [n for n, line in enumerate(lines, 1) if line and not (comments and line[0] == "#")]
     text = "\n".join(lines if len(numbers) == len(lines) else [lines[n - 1] for n in numbers])
     found = _LINE.findall(text)
-    if len(found) != len(numbers) or _NEEDS_CARE.search(text):
+    if len(found) != len(numbers) or any(map(text.__contains__, _NEEDS_CARE)) or _TRAILING_COMMA.search(text):
         return None
     entries = []
     margin = None

@@ -8,17 +8,23 @@ from functools import lru_cache
 from grader.submissions.labels import fold, role_of
 
 LONGEST_LABEL = 80
-_PREFIX = re.compile(r"^(?:(?:question|problem|part|task|answer|ans)(?![a-z])|q(?=\W*\d)|no(?=\W*\d)|问题|题目?|第)")
+_PREFIX = re.compile(
+    r"^(?:(?:question|problem|part|task|(?:answer|response)(?: to| for)?|ans)(?![a-z])|q(?=\W*\d| [a-z])|no(?=\W*\d)"
+    r"|问题|题目?|第)"
+)
 _CHINESE_NUMBER = re.compile("([一二三四五六七八九]?)(十?)([一二三四五六七八九]?)")
 _DRESSING = r"""[\s_*`"'“”‘’()\[\]【】.、。,:#-]"""
 _BREAK = re.compile(r"[.)\]、。）】．题]|(?<=\S)(?=[\s(（:：,?])")
 _ID_LIKE = re.compile(r"[(（]?\w[\w.()-]{0,30}[)）.、]?|question\s*\d+\w?", re.IGNORECASE)
 
 
+@lru_cache(maxsize=4096)
 def bare(label: str) -> str:
     """The label without brackets, points and words such as `Question`. `1.2` stays apart from `12`."""
     text = unicodedata.normalize("NFKC", label).casefold()
-    text = _PREFIX.sub("", re.sub(rf"^{_DRESSING}+", "", text))
+    if text.isascii() and text.isalnum() and not _PREFIX.match(text):
+        return text
+    text = _PREFIX.sub("", re.sub(rf"^{_DRESSING}+|_answer$", "", text))
     text = re.sub(rf"(?<=\d)(?:{_DRESSING}|题)+(?=\d)", "/", text)
     text = re.sub(rf"{_DRESSING}|(?<=[\d一二三四五六七八九十a-z])小?[题问]", "", text)
     if text and (number := _CHINESE_NUMBER.fullmatch(text)):

@@ -2,36 +2,32 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from grader.files import limits
 from grader.files.errors import FileError
-from grader.files.rows import Row
-from grader.files.tables import read_sheets
 from grader.files.text import decode
 from grader.messages import Message, _
 from grader.messages.faults import UsageError, suggestion
 from grader.submissions.bundles import bundled
-from grader.submissions.columns import ROLES
 from grader.submissions.documents import stated_in, text_entries
 from grader.submissions.exercises import Exercises
 from grader.submissions.formats import size_limit, split_name
-from grader.submissions.grids import grid_entries
-from grader.submissions.labels import fold, role_of
+from grader.submissions.labels import COLUMN_ROLES, fold, role_of
 from grader.submissions.layout import Parcel, Placed, list_parcels
 from grader.submissions.platforms import read_receipt
 from grader.submissions.question_ids import position
-from grader.submissions.sheets import class_sheet, sheet_submissions
 from grader.submissions.sources import File, disk_bytes, reason_of
-from grader.submissions.submission import Entry, Note, Submission
+from grader.submissions.submission import Entry, Note, Problem, Submission
 
 if TYPE_CHECKING:
     from grader.submissions.archives import OpenZips
 
 Questions = Mapping[str, Sequence[str]]
+Who = Mapping[str, str]  # what a file states: student, name, email
 Found = list[Submission | Note]
+_RULED = re.compile(r"(?m)^[^\n:：=\t,;]++[\t,;]++[^\n\t,;]++[\t,;]")  # a line of three or more cells
 
 
 def read_submissions(
@@ -66,10 +62,10 @@ class ParcelReader:
         self.columns = {fold(header): target.strip() for header, target in (columns or {}).items()}
         self.zips: OpenZips | None = None
         for target in self.columns.values():
-            if target not in ROLES and not self.ids.knows(target):
-                near = suggestion(target, (*self.ids.ids, *ROLES))
+            if target not in COLUMN_ROLES and not self.ids.knows(target):
+                near = suggestion(target, (*self.ids.ids, *COLUMN_ROLES))
                 raise UsageError(
-                    f"A column cannot be `{target}`: give a question's id or one of {', '.join(ROLES)}.{near}"
+                    f"A column cannot be `{target}`: give a question's id or one of {', '.join(COLUMN_ROLES)}.{near}"
                 )
 
     def read(self, parcel: Parcel) -> Found:
@@ -117,72 +113,31 @@ class ParcelReader:
             data = self.bytes_of(file) if data is None else data
             limits.check_size(len(data), size_limit(file.format))
             if file.format == "table":
-                self.check_opening(data, file)
-                return self.sheets(read_sheets(data, file.name), len(data), placed, parcel)
+                return self.table(data, placed, parcel)
             text = decode(data)
-            if file.format == "text" and (found := self.pasted_sheet(text, data, placed, parcel)):
+            # Excel's "Unicode Text" is a class sheet that ends in `.txt`.
+            is_ruled = file.format == "text" and _RULED.search(text, 0, 10_000)
+            if is_ruled and (found := self.table(data, placed, parcel, if_any=True)):
                 return found
             titled = bool(parcel.upload and parcel.upload.account.platform == "canvas")
             entries = text_entries(text, file.format, self.ids, titled=titled)
-            return self.submissions(
-                entries, placed, parcel, has_text=bool(not entries and re.search(r"(?m)\d|^[^#\n]*\w", text))
-            )
+            has_text = bool(not entries and re.search(r"(?m)\d|^[^#\n]*\w", text))
+            return self.submissions(entries, placed, parcel, has_text=has_text)
         except (FileError, OSError) as error:
             return [self.refused(placed, parcel, reason_of(error))]
 
-    def check_opening(self, data: bytes, file: File) -> None:
-        """Only a class sheet may be large, and a CSV file's first rows show whether it is one."""
-        if len(data) > limits.TEXT_BYTES and file.name.lower().endswith((".csv", ".tsv")):
-            sheets = read_sheets(decode(data)[: limits.TEXT_BYTES // 16].encode(), file.name)
-            if not any(class_sheet(rows, self.ids, self.columns, self.ids.ids) for rows in sheets):
-                limits.check_size(len(data), limits.TEXT_BYTES)
+    def table(self, data: bytes, placed: Placed, parcel: Parcel, *, if_any: bool = False) -> Found:
+        """With `if_any`, nothing where the text turns out to be no table of answers."""
+        from grader.submissions.tables import TableReader
 
-    def pasted_sheet(self, text: str, data: bytes, placed: Placed, parcel: Parcel) -> Found:
-        """Excel's "Unicode Text" is a class sheet that ends in `.txt`."""
-        if not re.search(r"\S\t+[^\t\n]+\t+\S", text[:10_000]):
-            return []
-        sheets = read_sheets(data, placed.file.name)
-        sheet = class_sheet(sheets[0], self.ids, self.columns, ()) if sheets else None
-        return self.sheets(sheets, len(data), placed, parcel) if sheet and sheet.has_answers else []
-
-    def sheets(self, sheets: list[list[Row]], size: int, placed: Placed, parcel: Parcel) -> Found:
-        found: Found = []
-        own: list[Entry] = []
-        base = self.submission(placed, parcel)
-        for number, rows in enumerate(sheets, 1):
-            source = base.source if len(sheets) == 1 else f"{base.source}[{number}]"
-            hint = self.exercises.names.named(rows[0].sheet) or placed.exercise
-            likely = self.exercises.likely(hint)
-            order = self.exercises.questions[likely[0]].ids if len(likely) == 1 else ()
-            if sheet := class_sheet(rows, self.ids, self.columns, order):
-                for row in sheet_submissions(sheet, replace(base, source=source), self.ids):
-                    found += [row] if isinstance(row, Note) else self.row(row, hint)
-                continue
-            entries = grid_entries(rows, self.ids)
-            if len(sheets) == 1 or any(self.ids.knows(entry.id) for entry in entries):
-                limits.check_size(size, limits.TEXT_BYTES)
-                own += entries
-            else:
-                found.append(Note(source, _("This sheet has no question's id, and was not read.")))
-        has_rows = any(isinstance(each, Submission) for each in found)
-        if own or not found or (not has_rows and parcel.together and parcel.personal):
-            found += self.submissions(own, placed, parcel, has_text=bool(sheets))
-        return found
-
-    def row(self, row: Submission, hint: str | None) -> Iterator[Submission]:
-        """A column that is no question's is pointed out on a row only if the row has a blank that it might fill."""
-        stated = next((entry.text for entry in row.entries if entry.id == "exercise"), None)
-        entries = [entry for entry in row.entries if entry.id != "exercise"]
-        for exercises, kept, note in self.exercises.settle(entries, stated, hint):
-            if len(exercises) == 1:
-                known = self.exercises.questions[exercises[0]]
-                if len({known.find(entry.id) for entry in kept if entry.text or entry.more} - {None}) == len(known.ids):
-                    kept = [entry for entry in kept if known.knows(entry.id)]
-            problem: Literal["unreadable"] | None = None if len(exercises) == 1 else "unreadable"
-            notes, doubtful = (*row.notes, *filter(None, [note])), row.doubtful or bool(note)
-            yield replace(
-                row, exercises=exercises, entries=tuple(kept), problem=problem, notes=notes, doubtful=doubtful
-            )
+        table = TableReader(self.exercises, self.columns, self.submission(placed, parcel), placed.exercise)
+        table.read(data, placed.file.name)
+        has_rows = any(isinstance(each, Submission) for each in table.found)
+        if if_any:
+            return table.found if has_rows else []
+        if table.own or not table.found or (not has_rows and parcel.together and parcel.personal):
+            return table.found + self.submissions(table.own, placed, parcel, has_text=table.has_text)
+        return table.found
 
     def submissions(self, entries: list[Entry], placed: Placed, parcel: Parcel, *, has_text: bool) -> Found:
         stated = stated_in(entries, self.ids, self.exercises.names)
@@ -198,14 +153,11 @@ class ParcelReader:
                     found.append(Note(placed.file.source, _("This is an exercise, not a student's answers.")))
                     continue
                 if not any(self.may_answer(entry) for entry in part):
-                    empty = self.without_answers(placed, parcel, has_text or bool(part))
-                    found.append(
-                        self.submission(placed, parcel, stated.who, empty.exercises, (), empty.problem, empty.notes)
-                    )
+                    found.append(self.without_answers(placed, parcel, stated.who, has_text=has_text or bool(part)))
                     continue
             for exercises, kept, note in self.exercises.settle(part, name, placed.exercise):
                 notes = (*stated.notes, note) if note else tuple(stated.notes)
-                problem: Literal["unreadable"] | None = None if len(exercises) == 1 else "unreadable"
+                problem: Problem | None = None if len(exercises) == 1 else "unreadable"
                 found.append(self.submission(placed, parcel, stated.who, exercises, tuple(kept), problem, notes))
         return found
 
@@ -214,25 +166,25 @@ class ParcelReader:
             return True
         return bool(entry.id and entry.text) and len(entry.id.split()) == 1 and role_of(entry.id) in (None, "answer")
 
-    def without_answers(self, placed: Placed, parcel: Parcel, has_text: bool) -> Submission:
+    def without_answers(self, placed: Placed, parcel: Parcel, who: Who, *, has_text: bool) -> Submission:
         if not has_text:
-            return self.refused(placed, parcel, _("The file holds no answers."), "empty")
+            return self.refused(placed, parcel, _("The file holds no answers."), "empty", who)
         reason = _("No answers were found. Write each on its own line, as `{id}: answer`.", id=(*self.ids.ids, "id")[0])
-        return self.refused(placed, parcel, reason)
+        return self.refused(placed, parcel, reason, who=who)
 
     def refused(
-        self, placed: Placed, parcel: Parcel, reason: Message, problem: Literal["unreadable", "empty"] = "unreadable"
+        self, placed: Placed, parcel: Parcel, reason: Message, problem: Problem = "unreadable", who: Who = {}
     ) -> Submission:
-        return self.submission(placed, parcel, {}, self.exercises.likely(placed.exercise), (), problem, (reason,))
+        return self.submission(placed, parcel, who, self.exercises.likely(placed.exercise), (), problem, (reason,))
 
     def submission(
         self,
         placed: Placed,
         parcel: Parcel,
-        who: Mapping[str, str] = {},
+        who: Who = {},
         exercises: tuple[str, ...] = (),
         entries: tuple[Entry, ...] = (),
-        problem: Literal["unreadable", "empty"] | None = None,
+        problem: Problem | None = None,
         notes: tuple[Message, ...] = (),
     ) -> Submission:
         upload = parcel.upload

@@ -12,6 +12,7 @@ from grader.submissions.columns import Columns, columns_of
 from grader.submissions.grids import cell_entry, shifted
 from grader.submissions.labels import fold
 from grader.submissions.question_ids import QuestionIds
+from grader.submissions.quoting import still_open
 from grader.submissions.submission import Account, Entry, Note, Submission
 from grader.submissions.times import Order, day_order, read_time
 
@@ -46,13 +47,32 @@ def class_sheet(
             columns = columns_of(header.cells, ids, mapping, order)
             if not columns.has_students and len(columns.questions) < 2:
                 continue
-            sheet = ClassSheet(header, columns, [below for below in rows[index + 1 :] if below.cells != row.cells])
+            sheet = ClassSheet(header, columns, rows[index + 1 :])
             down = 2 * sum(ids.knows(below.cells[0]) for below in sheet.rows[:HEADER_WITHIN]) > len(sheet.rows)
             if columns.has_students and sheet.has_answers and not (down and len(header.cells) == 2):
                 return sheet
-            if not lacking and not down and len(sheet.rows) > 1 and len(sheet.rows[0].cells) > 2 < len(header.cells):
+            # One row under question ids alone is one student's answers.
+            has_class = len(sheet.rows) > (0 if columns.has_students else 1)
+            if not lacking and not down and has_class and min(len(sheet.rows[0].cells), len(header.cells)) > 2:
                 lacking = sheet
     return lacking
+
+
+def blocks(sheet: ClassSheet, ids: QuestionIds, mapping: Mapping[str, str], order: Sequence[str]) -> list[ClassSheet]:
+    """The sheet, cut at each further header: sections that were pasted together may order their columns otherwise."""
+    headings = set(map(str.casefold, sheet.header.cells)) - {""}
+    rows: list[Row] = []
+    found = [replace(sheet, rows=rows)]
+    for row in sheet.rows:
+        if row.cells == found[-1].header.cells:
+            continue
+        if len(headings.intersection(map(str.casefold, row.cells))) > 1:
+            columns = columns_of(row.cells, ids, mapping, order)
+            if columns.has_students and (columns.questions or columns.is_long):
+                found.append(ClassSheet(row, columns, rows := []))
+                continue
+        rows.append(row)
+    return [block for block in found if block.rows] or found[:1]
 
 
 def sheet_submissions(sheet: ClassSheet, base: Submission, ids: QuestionIds) -> Iterator[Submission | Note]:
@@ -63,16 +83,22 @@ def sheet_submissions(sheet: ClassSheet, base: Submission, ids: QuestionIds) -> 
         return
     yield from (Note(base.source, message) for message in _remarks(sheet))
     order, time_column = _time_column(sheet)
-    widths = Counter(row.width for row in sheet.rows)
+    # Some programs end every row but the header with a separator.
+    widths = Counter(row.width if len(row.cells) <= header.width else 0 for row in sheet.rows)
     usual, count = widths.most_common(1)[0]
     width = max(header.width, usual if count > 1 and count * 2 > len(sheet.rows) else 0)
+    spaced_ids = any(" " in row.cells[0] for row in sheet.rows if len(row.cells) > 1)
     long: dict[tuple[str | None, ...], tuple[Submission, list[Entry]]] = {}
-    for row in sheet.rows:
+    for split in sheet.rows:
+        row = _rejoined(split, width) if split.width > width else split
         found = _identified(row, columns, base)
-        if not found.account and _SUMMARY.fullmatch(fold(next(filter(None, row.cells)))):
+        is_named = found.account or (found.student and found.name)  # Sum is also a name
+        if not is_named and _SUMMARY.fullmatch(fold(next(filter(None, row.cells)))):
             yield Note(found.source, _("This row was taken for a summary, and not marked."))
             continue
-        if not (found.account or found.stated) and all(_UNIT.fullmatch(cell) for cell in row.cells if cell):
+        is_caption = len(row.cells) == 1 and " " in row.cells[0] and not (spaced_ids or found.name)
+        is_units = not (found.account or found.stated) and all(_UNIT.fullmatch(cell) for cell in row.cells if cell)
+        if is_caption or is_units:
             yield Note(found.source, _("This row names no student and has no answers, so it was not marked."))
             continue
         entries = _entries(row, sheet)
@@ -87,6 +113,20 @@ def sheet_submissions(sheet: ClassSheet, base: Submission, ids: QuestionIds) -> 
         else:
             yield replace(found, entries=tuple(entries))
     yield from (replace(found, entries=tuple(entries)) for found, entries in long.values())
+
+
+def _rejoined(row: Row, width: int) -> Row:
+    """The row with each unquoted `[1,2]` in one cell again, if that is all that made it too wide."""
+    groups: list[list[str]] = []
+    depth = 0
+    for cell in row.cells:
+        if depth <= 0:
+            groups.append([])
+        groups[-1].append(cell)
+        depth = max(depth, 0) + still_open(cell)
+    if depth or row.width - len(row.cells) + len(groups) != width:
+        return row
+    return replace(row, cells=tuple(map(row.separator.join, groups)), width=width)
 
 
 def _refusal(sheet: ClassSheet, ids: QuestionIds) -> Message:

@@ -78,7 +78,8 @@ def _folder(path: str, source: str, name: str, root: str, level: int) -> Folder:
         try:
             if entry.is_file(follow_symlinks=False):
                 folder.add(_file(entry.path, source, name))
-            elif entry.is_dir(follow_symlinks=False) and _is_inside(entry.path, root, quickly=True):
+            # Windows has links, its junctions, that pass for plain folders.
+            elif entry.is_dir(follow_symlinks=False) and (os.name != "nt" or _is_inside(entry.path, root)):
                 if level > limits.LEVELS:
                     raise limits.too_deep()
                 folder.add(_folder(entry.path, source, name, root, level + 1))
@@ -91,9 +92,8 @@ def _folder(path: str, source: str, name: str, root: str, level: int) -> Folder:
     return folder
 
 
-def _is_inside(path: str, root: str, *, quickly: bool = False) -> bool:
-    # Only Windows has links, its junctions, that pass for plain folders.
-    return (quickly and os.name != "nt") or os.path.realpath(path).startswith(root.rstrip(os.sep) + os.sep)
+def _is_inside(path: str, root: str) -> bool:
+    return os.path.realpath(path).startswith(root.rstrip(os.sep) + os.sep)
 
 
 def _file(path: str, source: str, name: str) -> File | Folder:

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from grader.messages import Message
 
 Platform = Literal["canvas", "moodle", "blackboard", "form", "service"]
+Problem = Literal["unreadable", "empty"]
 
 
 class Entry(NamedTuple):
@@ -56,7 +57,7 @@ class Submission:
     path_parts: tuple[str, ...] = ()  # the folders and the file's name without its ending, to find a roster id in
     time: datetime | None = None
     late: bool = False  # the platform's marker, where it gives no time
-    problem: Literal["unreadable", "empty"] | None = None  # `notes` says why
+    problem: Problem | None = None  # `notes` says why
     notes: tuple[Message, ...] = ()
     doubtful: bool = False  # a person should look, as when a file that came with it could not be read
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from grader.expressions.answers import Unreadable
 from grader.submissions import match_answers, read_answer_file
-from grader.submissions.lines import Scanner
+from grader.submissions.lines import line_entries
 from grader.submissions.plain_lines import plain_entries
 from grader.submissions.question_ids import QuestionIds
 
@@ -223,9 +223,38 @@ LINES = st.builds("{}{}: {}".format, st.sampled_from(["", "", " "]), st.sampled_
 @given(st.lists(LINES | st.sampled_from(["", "# a: 1", "answers:"]), max_size=3))
 def test_the_short_way_agrees_with_the_full_reading(lines):
     ids = QuestionIds(IDS)
-    assert plain_entries(lines, ids, comments=True) in (None, Scanner(lines, ids, "yaml").scan())
+    text = "\n".join(lines)
+    assert plain_entries(text, ids, comments=True) in (None, line_entries(text, ids, "yaml"))
 
 
 def test_a_value_right_below_an_answer_needs_a_person():
     assert read("(a) θ = 2\nJ = 0.75\n", "pat.txt")[1].doubtful
     assert not read("(a) 2\n\nWritten on 3 May\n", "pat.txt")[1].doubtful
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("pat.yaml", "a: 1#by hand\nb: 2\x1a"),
+        ("pat.json", "{“a”：1，“b”：“2”}"),
+        ("pat.md", "<!--\na: 5\n-->\na: ~~3~~ 1<br>\nb: *2*\\\n"),
+        ("pat.txt", "Answer to a: 1\nQ b: 2"),
+    ],
+)
+def test_what_editors_and_habits_add_is_no_part_of_an_answer(name, text):
+    assert answers(text, name) == {"a": "1", "b": "2"}
+
+
+def test_the_student_may_be_a_mapping():
+    submission, _ = read("student: {id: 007, name: Pat}\na: 1")
+    assert (submission.student, submission.name) == ("007", "Pat")
+
+
+def test_rich_text_is_refused_and_not_half_read():
+    assert read("{\\rtf1\\ansi\n\\f0 a: 1\\\nb: 2}", "pat.txt")[0].problem == "unreadable"
+
+
+@pytest.mark.parametrize("level", ["n{n}: &n{n} [{ten}]\n", "n{n}: &n{n}\n- [{ten}]\n"])
+def test_aliases_count_towards_the_limit(level):
+    text = "".join(level.format(n=n, ten=f"*n{n - 1}, " * 10) for n in range(1, 9))
+    assert "1 MB" in str(read(f"n0: &n0 1\n{text}a: *n8")[0].notes[0])

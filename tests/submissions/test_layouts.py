@@ -233,3 +233,24 @@ def test_another_week_is_not_graded_as_this_one(read):
     found = read({"pat_week1.yaml": "a: 1", "pat_week2.yaml": "a: 2"}, {"week1": ("a", "b")})
     assert summary(found) == [("pat", "week1", "1")]
     assert [each.serious for each in found if isinstance(each, Note)] == [True]
+
+
+def test_small_sections_are_not_taken_for_students(read):
+    found = read({"early/0071.yaml": "a: 1", "noon/0072.yaml": "a: 2", "noon/0073.yaml": "b: 3"})
+    assert summary(found) == [("0071", "bowl", "1"), ("0072", "bowl", "2"), ("0073", "bowl", "3")]
+
+
+def test_the_roster_tells_a_section_from_a_students_folder(read, tmp_path):
+    read(dict.fromkeys(["noon/pat.txt", "noon/sam.txt", "kim/loss.txt", "kim/fit.txt", "kim/plot.txt"], "a: 1"))
+    parcels = list_parcels([tmp_path / "handed"], ONE, {"pat", "sam", "kim"}.__contains__)
+    assert [parcel.name for parcel in parcels] == ["kim", "pat", "sam"]
+
+
+@pytest.mark.parametrize("copy", ["pat - Copy", "pat copy 2", "pat - 副本 (2)"])
+def test_a_copy_of_a_file_is_the_same_students(read, copy):
+    assert {row.claimed for row in read({"pat.yaml": "a: 1", f"{copy}.yaml": "a: 2"})} == {"pat"}
+
+
+def test_the_heading_of_a_canvas_page_is_no_answer(read):
+    [row] = read({"samplepat_501_text.html": "<title>a: Pat</title><h1>a: Pat</h1><!-- b: 3 --><div>a: 1 < 2</div>"})
+    assert [(entry.id, entry.text) for entry in row.entries] == [("a", "1 < 2")]

@@ -4,7 +4,9 @@ from typer.testing import CliRunner
 
 from grader.cli import app
 from grader.expressions.answers import AnswerForm
-from grader.submissions import blank_answer_file, match_answers, preview, read_answer_file
+from grader.submissions import match_answers, read_answer_file
+from grader.submissions.blank import blank_answer_file
+from grader.submissions.previews import preview
 
 FORMS = {
     "loss": AnswerForm("number", decimal_mark="comma"),

@@ -145,3 +145,39 @@ def test_an_accountants_negative_is_not_read_as_positive(read):
 def test_only_a_class_sheet_may_be_over_a_megabyte(read):
     assert "1 MB" in str(read("a,1\n" * 300_000)[0][0].notes[0])
     assert len(read("student,a\n" + f"007,{'1' * 1000}\n" * 1100)[0]) == 1100
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("class.csv", "student,a,slope\n007,1,2/3\n\nSection B\nStudent,slope,a\n7,,4\nMade on 3 May\n"),
+        ("class.csv", '"student,a,slope"\n"007,1,""2/3"""\n"7,4,"\n'),
+        ("class.csv", "student,a_answer,Answer to slope\n007,1,2/3\n7,4,\n"),
+        ("class.txt", "student;a;slope\n007;1;2/3\n7;4;\n"),
+    ],
+)
+def test_sheets_that_were_pasted_together_or_saved_oddly(read, name, text):
+    assert marks(read(text, name)[0]) == [("007", {"a": "1", "slope": "2/3"}), ("7", {"a": "4"})]
+
+
+def test_an_unquoted_vector_is_one_cell(read):
+    assert marks(read("student,a,slope\n007,[1,2],3\n")[0]) == [("007", {"a": "[1,2]", "slope": "3"})]
+
+
+def test_shifted_rows_are_caught_even_where_they_are_the_most(read):
+    rows, _ = read("student,a,slope\n1,0,5,2\n2,0,5,2\n3,0,5,\n")
+    assert [type(answers["a"]) for _, answers in marks(rows)] == [Unreadable] * 3
+
+
+def test_the_lines_of_a_very_long_cell_are_not_rows(read):
+    rows, _ = read('student,a,slope\n007,"' + "word\n" * 30_000 + '",2\n008,1,2\n')
+    assert [row.claimed for row in rows] == ["007", "008"]
+
+
+def test_students_side_by_side_are_not_one_students_vectors(read):
+    [(_, answers)] = marks(read("question,007,008\na,1,2\nslope,1/3,2/3\n")[0])
+    assert [type(answer) for answer in answers.values()] == [Unreadable] * 2
+
+
+def test_a_student_may_be_called_sum(read):
+    assert [row.claimed for row in read("name,id,a\nSum,007,1\nSum,,1\n")[0]] == ["007"]

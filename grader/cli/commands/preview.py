@@ -18,10 +18,10 @@ def preview(answers: Annotated[Path, typer.Argument(metavar="ANSWERS", help="You
 
     Example: grader preview answers.yaml
     """
-    from grader import submissions
+    from grader import api
 
     with refusing():
-        found = submissions.preview(answers)
+        found = api.preview(answers)
     for line in found.lines:
         typed = " ".join(line.typed.split())
         typed = typed if len(typed) <= 80 else f"{typed[:80]}…"
