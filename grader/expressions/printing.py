@@ -191,7 +191,9 @@ def _product_latex(chain: Chain) -> str:
         if operator == "/":
             latex = rf"\frac{{{latex if position else to_latex(chain.first)}}}{{{to_latex(operand)}}}"
             continue
-        factor = _latex(operand, SIGN if isinstance(operand, Unary) else SUM)
+        # A matrix product and an entrywise one do not regroup: y*(X @ w) is not (y*X) @ w.
+        is_mixed = isinstance(operand, Chain) and any((sign == "@") != (operator == "@") for sign, _ in operand.rest)
+        factor = _latex(operand, SIGN if isinstance(operand, Unary) or is_mixed else SUM)
         # Side by side, two numbers would read as one, and a number and a fraction as a mixed number.
         needs_dot = factor[0] in "0123456789.-" or factor.startswith((r"\frac", r"\text", r"\left["))
         latex += (r" \cdot " if needs_dot else r" \, ") + factor

@@ -62,6 +62,10 @@ def test_values_are_shown_exactly_or_rounded(value, exact, decimal):
     assert (exact_text(value), decimal_text(value)) == (exact, decimal)
 
 
+def test_a_matrix_product_inside_an_entrywise_one_keeps_its_brackets():
+    assert to_latex(parse("y * (X @ w)")) == r"y \, \left(X \, w\right)"
+
+
 def test_numbers_beyond_floats_are_shown():
     assert decimal_text(mpq(10) ** -9000 / 3, 3) == "3.33e-9001"
     assert value_latex(mpq(10) ** 9000 * 2, exact=True) == r"2 \times 10^{9000}"

@@ -101,7 +101,15 @@ def test_a_sheet_states_every_convention(folder):
         (LINE, "descend(1, rate=0.1, steps=2)", "after 2 steps of gradient descent from theta = 1", "2 步梯度下降"),
         (LINE, "loss(fit())", "Here theta^* is the theta that makes the loss least.", "其中 theta^* 是"),
         (LINE, "loss(1, reduction='sum')", "the loss is the sum over the rows.", "各样本的总和"),
-        (LINE, "losses(1)[2]", "entry 3 of the loss of each row", "第 3 个"),
+        (LINE, "losses(1)[2]", "the loss ℓ at theta = 1, for row 3.", "第 3 个样本"),
+        (PLANE, "2 * predict(fit())", "h(p) is the model's prediction", "模型的预测值"),
+        (PLANE, "loss(1)", "J(1, 1)", "J(1, 1)"),
+        (LINE, "mean(y > 2)", "the share of cases in which y > 2.", "满足 y > 2 的比例"),
+        (LINE, "2 * gain(x, y)", "from splitting on a, in bits", "以比特为单位"),
+        (LINE, "2 * std(y, ddof=1)", "the number of values less ddof", "数值个数减 ddof"),
+        (LINE, "y[1:2] + 1", "stops before b", "不包含 b"),
+        (LINE, "loss(fit(), y=x)", "Use x in place of y. Find the point first", "用 x 代替 y。请先"),
+        (LINE, "loss(1, reduction='sum') / loss(1)", "J(1; Σℓ)/J(1)", "分号后"),
         (LINE, "var(y, ddof=1)", "dividing by the number of values less 1.", "数值个数减 1"),
         (LINE, "loss(1) < loss(2)", "Is it true that J(1) < J(2)?", "J(1) < J(2) 是否成立？"),
         (LINE, "if(loss(1) < loss(2), 'A', 'B')", "Answer “A” if J(1) < J(2), and “B” if not.", "否则请回答“B”"),
@@ -149,6 +157,32 @@ def test_a_choice_sheet_is_the_same_whichever_choice_is_right(folder):
 def test_a_computed_name_is_shown_by_its_definition_with_what_that_needs(folder):
     page = handout("let: {a: 4000, b: 217, k: a + b}\nquestions: [{id: q, ask: 2 * k}]")
     assert all(said in page.words for said in ("a = 4000", "b = 217", "k = a + b"))
+
+
+def test_each_column_has_a_heading_in_plain_text_for_a_screen_reader(folder):
+    handout(LINE + "questions: [{id: q, ask: loss(1)}]")
+    assert re.findall('visually-hidden">(.*?)<', Path("out/ex.html").read_text("utf-8")) == ["i", "x", "y"]
+
+
+def test_a_sheet_explains_the_notation_of_its_definitions(folder):
+    body = "let: {X: [[1, 2], [3, 4]], w: [1, -1], k: argmax(w * (X @ w))}\nquestions: [{id: q, ask: 2 * k}]"
+    words = handout(body).words
+    assert all(said in words for said in ("w ⊙ ( X w )", "entry by entry", "counting from 0"))
+
+
+def test_a_chinese_solution_holds_no_english_words(folder):
+    asks = ("loss(1, kind='absolute', reduction='sum')", "fit(reduction='mean')", "y > 2", "loss(1) < loss(2)")
+    questions = json.dumps([{"id": f"q{at}", "ask": ask} for at, ask in enumerate(asks)])
+    page = Page(solution_page(solved(spec(f"{LINE}language: zh\nquestions: {questions}")).solution))
+    assert re.findall("[A-Za-z]{3,}", page.words) == []
+
+
+def test_formulas_side_by_side_may_wrap_but_none_is_cut_inside(folder):
+    text = json.dumps(r"$$a = 1 \qquad b = \left(2 \quad 3\right)$$")
+    handout(f"text: {text}\nquestions: [{{id: q, ask: 1}}]")
+    page = Path("out/ex.html").read_text("utf-8")
+    assert page.count('<math display="block"') == 2
+    assert 'class="latex"' not in page
 
 
 def test_the_teacher_is_told_of_a_question_that_cannot_be_put_in_words(folder):

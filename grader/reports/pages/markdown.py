@@ -14,7 +14,7 @@ from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.texmath import texmath_plugin
 
-from grader.reports.pages.mathml import mathml, without_styles
+from grader.reports.pages.mathml import displayed, mathml, without_styles
 from grader.solver.working.notation import Math
 from grader.specs import Expression
 from grader.specs.placeholders import placeholders
@@ -72,8 +72,7 @@ def _demote_headings(state: StateCore) -> None:
 
 def _typeset(tokens: Sequence[Token], index: int, options: object, env: dict[str, Any], *, block: bool) -> str:
     latex = _SLOT.sub(lambda slot: _filled(slot, env["values"][int(slot[1])]), tokens[index].content.strip())
-    typeset = mathml(latex, block=block)
-    return f'<span class="display">{typeset}</span>' if block else str(typeset)
+    return str(displayed(latex) if block else mathml(latex))
 
 
 def _filled(slot: re.Match[str], value: Math) -> str:

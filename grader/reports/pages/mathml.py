@@ -1,7 +1,7 @@
 """LaTeX as MathML, which browsers typeset and screen readers speak with no script."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from markupsafe import Markup
@@ -10,7 +10,8 @@ from math_core import LatexError, LatexToMathML
 _CONVERTER = LatexToMathML(allow_unreliable_rendering=True, fancy_error=False)
 _STYLE = re.compile(r'(<\w+[^<>]*?) style="(?:color:(#\w+);)?([^"<>]*)"')
 _NESTING = re.compile(
-    r"(?P<opens>\{|\\left\b|\\begin\b)|(?P<closes>\}|\\right\b|\\end\b)|(?P<sign> [-+] | \\times (?!10\^)|, )|\\."
+    r"(?P<opens>\{|\\left\b|\\begin\b)|(?P<closes>\}|\\right\b|\\end\b)"
+    r"|(?P<sign> [-+] | \\times (?!10\^)|, )|(?P<gap>\\q?quad\b)|\\."
 )
 _LONGEST_UNBROKEN = 36
 
@@ -28,15 +29,29 @@ def breakable(sides: Iterable[str]) -> Markup:
     """A browser never breaks a formula across lines, so each side of an equation, and each term of a long one, is
     a formula of its own."""
     pieces = [piece for side in sides for piece in (_terms(side) if len(side) > _LONGEST_UNBROKEN else [side])]
-    return Markup().join(mathml(r"\displaystyle " + "{}" * bool(at) + piece) for at, piece in enumerate(pieces))
+    # An empty operand gives a leading sign its spacing, but after a comma a minus belongs to its number.
+    leads = ["", *("" if piece.endswith(r"\;") else "{}" for piece in pieces[:-1])]
+    return Markup().join(mathml(rf"\displaystyle {lead}{piece}") for lead, piece in zip(leads, pieces, strict=True))
+
+
+def displayed(latex: str) -> Markup:
+    """Formulas that stand side by side, parted by `\\quad`s, go one below another on a narrow page."""
+    cuts = [0, *(cut for gap in _outermost(latex, "gap") for cut in gap.span()), len(latex)]
+    parts = (latex[start:end] for start, end in zip(cuts[::2], cuts[1::2], strict=True))
+    typeset = Markup().join(mathml(part, block=True) for part in parts if part.strip())
+    return Markup('<span class="display" tabindex="0">{}</span>').format(typeset)
+
+
+def _outermost(latex: str, group: str) -> Iterator[re.Match[str]]:
+    depth = 0
+    for token in _NESTING.finditer(latex):
+        depth += (token.lastgroup == "opens") - (token.lastgroup == "closes")
+        if token.lastgroup == group and not depth:
+            yield token
 
 
 def _terms(latex: str) -> list[str]:
-    cuts, depth = [0], 0
-    for token in _NESTING.finditer(latex):
-        depth += (token.lastgroup == "opens") - (token.lastgroup == "closes")
-        if token.lastgroup == "sign" and not depth:
-            cuts.append(token.end() if token[0] == ", " else token.start())
+    cuts = [0, *(sign.end() if sign[0] == ", " else sign.start() for sign in _outermost(latex, "sign"))]
     terms = (latex[start:end] for start, end in zip(cuts, [*cuts[1:], None], strict=True))
     return [term + r"\;" * term.endswith(", ") for term in terms]
 

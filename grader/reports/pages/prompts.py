@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
 
-from grader.expressions.tree import Call, Index, Name, Node, Number, Slice, Text, Vector, walk
+from grader.expressions.tree import Call, Comparison, Index, Name, Node, Number, Text, Vector, rebuilt, walk
 from grader.messages import Message, _
 from grader.reports.pages.givens import is_the_answer
 from grader.solver import Solution
@@ -12,10 +12,10 @@ from grader.solver.layout import question_entry
 from grader.solver.losses import REDUCTIONS, ROW_LOSSES
 from grader.solver.working import notation
 from grader.solver.working.conventions import loss_name, reduction_name, row_loss
-from grader.solver.working.notation import Math, form, is_literal, joined, name, setting, tupled, written
+from grader.solver.working.legend import entrywise, legend
+from grader.solver.working.notation import Math, applied, form, is_literal, joined, name, setting, tupled, written
 from grader.specs import Question
 
-FROM_ZERO = _("Positions in square brackets count from 0.")
 _POINTS = ("fit", "descend", "best")
 _MOST_PHRASES = 3
 _OF_COLUMNS: dict[tuple[str, int], Callable[..., Message]] = {
@@ -52,13 +52,14 @@ def needs_prompt(solution: Solution, question: Question) -> bool:
     return bool(question.ask) and not question.prompt and _Writer(solution, question).sentence() is None
 
 
-def has_position(tree: Node) -> bool:
-    return any(isinstance(at, Number | Slice) for part in walk(tree) if isinstance(part, Index) for at in part.indices)
-
-
 def _settings(call: Call) -> list[tuple[str, Node]]:
     """The keywords that the call's own phrase does not put into words."""
     return [pair for pair in call.keywords if call.function != "descend" or pair[0] not in ("rate", "steps")]
+
+
+def _outside_points(tree: Node) -> Node:
+    """The tree less each fit or descent, which a prompt puts into words of its own."""
+    return Vector(()) if isinstance(tree, Call) and tree.function in _POINTS else rebuilt(tree, _outside_points)
 
 
 @dataclass(slots=True)
@@ -100,14 +101,18 @@ class _Writer:
         return _("Work out {what}.", what=self.math(tree))
 
     def math(self, tree: Node) -> Math:
-        if has_position(tree):
-            self.notes.append(FROM_ZERO)
-        return written(tree, self._symbol)
+        shown = written(tree, entrywise(self.solution, self._symbol))
+        self.notes += legend([_outside_points(tree)], self.solution.problem.parameters, [shown])
+        return shown
 
-    def phrase(self, tree: Node, *, many: bool = False) -> Message | Math:
+    def phrase(self, tree: Node) -> Message | Math:
         match tree:
             case Index(Call("predict" | "residuals" | "losses") as rows, (Number() as at,)):
-                return _("entry {number} of {what}", number=int(at.value) + 1, what=self.phrase(rows, many=True))
+                return _("{what}, for row {number}", number=int(at.value) + 1, what=self.phrase(rows))
+            case Call("sum", (Comparison() as claim,), ()):
+                return _("the number of cases in which {claim}", claim=self.math(claim))
+            case Call("mean", (Comparison() as claim,), ()):
+                return _("the share of cases in which {claim}", claim=self.math(claim))
             case Vector(entries) if len(entries) <= _MOST_PHRASES and all(isinstance(e, Call) for e in entries):
                 return reduce(lambda a, b: _("{a}, and then {b}", a=a, b=b), map(self.phrase, entries))
         if not isinstance(tree, Call):
@@ -115,10 +120,10 @@ class _Writer:
         function, arguments, keywords = tree.function, tree.arguments, dict(tree.keywords)
         if function == "predict" and keywords and keywords.keys() <= set(self.solution.problem.layout.inputs):
             where = joined(setting(keyword, self.math(given)) for keyword, given in tree.keywords)
-            return _("{what}, for {settings}", what=self.phrase(Call(function, arguments), many=many), settings=where)
+            return _("{what}, for {settings}", what=self.phrase(Call(function, arguments)), settings=where)
         if function in notation.SYMBOLS or function in _POINTS:
             self._explain(tree)
-            return self._point_phrase(tree) if function in _POINTS else self._quantity(tree, many=many)
+            return self._point_phrase(tree) if function in _POINTS else self._quantity(tree)
         if function == "at":
             where = joined(setting(keyword, self.math(given)) for keyword, given in tree.keywords)
             return _("{what} at {point}", what=self.phrase(arguments[0]), point=where)
@@ -133,9 +138,10 @@ class _Writer:
         words = None if keywords else _OF_COLUMNS.get((function, len(arguments)))
         return words(*map(self.math, arguments)) if words else self.math(tree)
 
-    def _quantity(self, call: Call, *, many: bool) -> Message:
-        many = many or self.solution.key(self.question.id).form.kind in ("vector", "matrix")
-        symbol = self.math(Call(call.function, call.arguments))
+    def _quantity(self, call: Call) -> Message:
+        many = self.solution.key(self.question.id).form.kind in ("vector", "matrix")
+        points = [self.math(part) for point in call.arguments for part in self._coordinates(point)]
+        symbol = applied(notation.SYMBOLS[call.function], points)
         match call.function:
             case "loss":
                 return _("the loss {symbol}", symbol=symbol)
@@ -150,7 +156,7 @@ class _Writer:
             case "residuals":
                 what = _("the residual of each row") if many else _("the residual")
             case _:
-                what = _("the loss of each row") if many else _("the loss of the row")
+                what = _("the loss of each row") if many else _("the loss {symbol}", symbol=notation.SYMBOLS["losses"])
         return _("{what} at {point}", what=what, point=self._at(call.arguments[0])) if call.arguments else what
 
     def _point_phrase(self, call: Call) -> Message:
@@ -179,14 +185,19 @@ class _Writer:
     def _parameters(self) -> Math:
         return tupled([name(parameter) for parameter in self.solution.problem.parameters])
 
+    def _coordinates(self, point: Node) -> Sequence[Node]:
+        """One number stands for every parameter."""
+        parts = notation.point_parts(point)
+        return [*parts] * len(self.solution.problem.parameters) if is_literal(point) and len(parts) == 1 else parts
+
     def _at(self, point: Node) -> Math:
-        parts: Sequence[Node] = point.entries if isinstance(point, Vector) else (point,)
-        if is_literal(point) and len(parts) == 1:
-            parts = [parts[0]] * len(self.solution.problem.parameters)
-        return form("$a = $b", "$a = $b", a=self._parameters(), b=tupled([self.math(part) for part in parts]))
+        place = tupled([self.math(part) for part in self._coordinates(point)])
+        return form("$a = $b", "$a = $b", a=self._parameters(), b=place)
 
     def _explain(self, call: Call) -> None:
         self.notes += [self._setting(keyword, given) for keyword, given in _settings(call)]
+        if _settings(call) and any(_outside_points(point) != point for point in call.arguments):
+            self.notes.append(_("Find the point first, before making these changes."))
 
     def _setting(self, keyword: str, given: Node) -> Message:
         match keyword, given:
@@ -209,6 +220,8 @@ class _Writer:
                 return _("Use momentum: start from v = 0, update {rule}, and step against v.", rule=rule)
         if keyword == self.math(given).text:
             return _("Keep {name} as it was.", name=name(keyword))
+        if isinstance(given, Name):
+            return _("Use {given} in place of {name}.", given=self.math(given), name=name(keyword))
         return _("Take {setting}.", setting=setting(keyword, self.math(given)))
 
     def _symbol(self, node: Node) -> Math | None:

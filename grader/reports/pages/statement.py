@@ -19,12 +19,12 @@ from grader.messages import Message, _
 from grader.reports.pages.environment import render
 from grader.reports.pages.givens import Givens, givens
 from grader.reports.pages.plots import data_alone
-from grader.reports.pages.prompts import FROM_ZERO, has_position
 from grader.reports.pages.questions import PIECES_KEPT, prose
 from grader.solver import Solution
 from grader.solver.layout import FORMULA, MODEL, SETTINGS, question_entry
 from grader.solver.working import conventions
-from grader.solver.working.notation import SYMBOLS, Math, bracketed, in_full, name, summed, tupled, value, written
+from grader.solver.working.legend import entrywise, legend
+from grader.solver.working.notation import SYMBOLS, Math, bracketed, in_full, name, side, summed, tupled, value, written
 from grader.solver.working.steps import Equation, Table, equation, numbered, shown_rows
 
 _MOST_ROWS = 40
@@ -64,7 +64,7 @@ def statement(solution: Solution) -> Markup:
         text=prose(solution, exercise.spec.text, ("text",)),
         tables=tables,
         plot=data_alone(solution, tabled),
-        facts=[*_given(shown, valued), *_model(solution), *_loss(solution)],
+        facts=[*_given(solution, shown, valued), *_model(solution), *_loss(solution)],
     )
 
 
@@ -99,15 +99,14 @@ def _download(columns: Mapping[str, Settled]) -> str:
     return "data:text/csv;base64," + base64.b64encode(text.getvalue().encode("utf-8-sig")).decode()
 
 
-def _given(shown: Givens, valued: Mapping[str, Settled]) -> Iterator[Fact]:
+def _given(solution: Solution, shown: Givens, valued: Mapping[str, Settled]) -> Iterator[Fact]:
     if valued:
         lines = (equation(name(key), value(held.value, held.exact, in_full, most=None)) for key, held in valued.items())
         yield Fact(_("Given"), tuple(lines))
     if shown.defined:
-        lines = (equation(name(key), written(tree)) for key, tree in shown.defined.items())
-        yield Fact(
-            _("Definitions"), tuple(lines), (FROM_ZERO,) if any(map(has_position, shown.defined.values())) else ()
-        )
+        sides = [side(tree, entrywise(solution)) for tree in shown.defined.values()]
+        notes = legend(shown.defined.values(), solution.problem.parameters, sides)
+        yield Fact(_("Definitions"), tuple(map(equation, map(name, shown.defined), sides)), tuple(notes))
 
 
 def _called(solution: Solution) -> set[str]:
@@ -122,7 +121,7 @@ def _model(solution: Solution) -> Iterator[Fact]:
         lines = [equation(SYMBOLS["predict"], written(problem.definitions[MODEL]))]
         if spec.target != "y":
             lines.append(equation(name("y"), name(spec.target)))
-        yield Fact(_("Model"), tuple(lines))
+        yield Fact(_("Model"), tuple(lines), tuple(legend([problem.definitions[MODEL]])))
     if len(problem.parameters) > 1:
         order = tupled([name(parameter) for parameter in problem.parameters])
         yield Fact(_("Parameters"), sentences=(_("{order}, always in this order.", order=order),))
@@ -141,7 +140,8 @@ def _loss(solution: Solution) -> Iterator[Fact]:
     penalty = conventions.penalty_terms(weights, [name(parameter) for parameter in problem.layout.penalised or ()])
     label = conventions.loss_of(problem.parameters)
     if loss.kind is None or loss.reduction is None:
-        yield Fact(_("Loss"), (equation(label, summed([written(problem.definitions[FORMULA]), *penalty])),))
+        formula = problem.definitions[FORMULA]
+        yield Fact(_("Loss"), (equation(label, summed([written(formula), *penalty])),), tuple(legend([formula])))
         return
     row = SYMBOLS["losses"]
     lines = [
@@ -155,6 +155,8 @@ def _loss(solution: Solution) -> Iterator[Fact]:
         kind=conventions.loss_name(loss.kind),
         reduction=conventions.reduction_name(loss.reduction),
     )
+    if penalty:
+        words = _("{words} Add the penalty last.", words=words)
     rows = _("{words} {N} is the number of rows.", words=words, N=name("N"))
     yield Fact(_("Loss"), tuple(lines), (rows,))
 

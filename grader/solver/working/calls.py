@@ -9,17 +9,19 @@ import numpy as np
 from gmpy2 import mpq
 
 from grader.expressions.arithmetic import divide, total
+from grader.expressions.derivatives import seeded
 from grader.expressions.errors import EvaluationError
 from grader.expressions.numbers import ONE, ZERO
 from grader.expressions.precision import Settled
 from grader.expressions.tree import Name, Node
-from grader.expressions.values import Value, entries, shape, spread, stack, take
+from grader.expressions.values import Seed, Value, entries, parts, shape, spread, stack, take
 from grader.solver import descent
 from grader.solver.functions import Observed
 from grader.solver.model import Point, Rows
 from grader.solver.problem import Problem
 from grader.solver.solution import SolverCall
 from grader.solver.working import notation
+from grader.solver.working.conventions import partial
 from grader.solver.working.notation import DOTS, Math, applied, fraction, joined, name, operand, plain, written
 from grader.solver.working.steps import Equation, Place, Table, equation, numbered, shown_rows
 
@@ -46,6 +48,8 @@ class Seen:
         return self.call.settle(about)
 
     def point_of(self, call: Observed) -> Point:
+        if call.function == "fit":  # It is given no point. Its normal equations are read off at the origin.
+            return call.model.point(ZERO)
         start = call.model.point(call.arguments[self.argument] if call.arguments else None)
         return next(islice(path_of(call), self.step, None)) if self.step else start
 
@@ -114,6 +118,23 @@ class Seen:
         cells = entries(settled.value)
         is_dyadic = fractions and settled.exact and all(16 % cell.denominator == 0 for cell in cells)
         return [notation.value(cell, settled.exact, fraction if is_dyadic else plain) for cell in cells]
+
+    def slopes(self, call: Observed, about: OfRows, position: int) -> Value:
+        """Each row's derivative of a quantity with respect to one parameter, by the solver's own differentiation."""
+        seed = Seed()
+        return parts(about(call.model.at(seeded(self.point_of(call), seed))), seed)[1].get(position, ZERO)
+
+    def feature(self, about: OfRows, symbol: Math, position: int) -> Math | None:
+        """What multiplies a parameter in that quantity: a column, or else a derivative. None stands for 1."""
+
+        def is_slope(call: Observed, column: str | None) -> bool:
+            both = self.slopes(call, about, position), call.model.scope.get(column) if column else ONE
+            return bool(np.array_equal(*(spread(each, (self.count,)) for each in both)))
+
+        for column in (None, *self.problem.layout.inputs):
+            if self.settle(lambda call, column=column: is_slope(call, column)).value:  # type: ignore[misc]
+                return name(column) if column else None
+        return partial(symbol, name(self.problem.parameters[position]))
 
     def table(self, found: dict[Math, list[Math]]) -> Table:
         """Each row's inputs and target, and then what was found for it."""

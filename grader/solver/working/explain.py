@@ -20,6 +20,7 @@ from grader.solver.working.calls import Seen
 from grader.solver.working.definitions import Definitions
 from grader.solver.working.formulas import formula_working
 from grader.solver.working.general import Arithmetic
+from grader.solver.working.legend import positions
 from grader.solver.working.notation import SHOWN_DIGITS
 from grader.solver.working.steps import Equation, Place, Remark, Step, Working, equation, result
 from grader.specs import Question, Tolerance
@@ -105,6 +106,7 @@ def _working(solution: Solution, question: Question, done: dict[tuple[Step, ...]
     steps += [step for step in dict.fromkeys(arithmetic.steps(tree)) if step not in steps]
     if not (isinstance(tree, Call) and tree.function in (*OWN_KEYWORDS, "at")):
         steps += [step for step in arithmetic.closing(tree) if step not in steps]
+        steps += map(Remark, positions(tree))
     return Working(tuple(steps), key_line(solution, question), tuple(points), tuple(paths))
 
 

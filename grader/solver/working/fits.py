@@ -12,15 +12,30 @@ from grader.solver.bowls import quadratic
 from grader.solver.fitting import objective
 from grader.solver.functions import Observed
 from grader.solver.working.calls import MOST_COLUMNS, Seen
-from grader.solver.working.losses import found, kind_of
-from grader.solver.working.notation import Math, joined, name, plain, polynomial, tupled
+from grader.solver.working.losses import H, found, kind_of
+from grader.solver.working.notation import (
+    SYMBOLS,
+    Math,
+    applied,
+    bracketed,
+    form,
+    joined,
+    name,
+    plain,
+    polynomial,
+    summed,
+    tupled,
+)
 from grader.solver.working.steps import Equation, Remark, Step, equation
+
+_MOST_IN_SYMBOLS = 3
 
 
 def fit(seen: Seen) -> Iterator[Step]:
     parameters, kind = [name(key) for key in seen.problem.parameters], kind_of(seen)
     if seen.settings:
-        yield Remark(_("Take {setting}.", setting=joined(seen.settings)))
+        inside = joined([joined(parameters), joined(seen.settings)], "; ")
+        yield Remark(_("Take the loss {loss}.", loss=applied(SYMBOLS["loss"], [inside])))
     if kind == "cross-entropy":
         yield Remark(
             _("No formula gives this minimum. The loss is convex, so repeat Newton's steps until the gradient is zero.")
@@ -35,6 +50,7 @@ def fit(seen: Seen) -> Iterator[Step]:
                     "That gives the normal equations:"
                 )
             )
+            yield from _in_symbols(seen, parameters)
         else:
             yield Remark(_("Set each derivative of the loss to zero:"))
         settled = seen.settle(lambda call: _normal_equations(call, is_squared=kind == "squared"))
@@ -42,6 +58,32 @@ def fit(seen: Seen) -> Iterator[Step]:
             terms: list[tuple[mpq, Math | None]] = list(zip(coefficients, parameters, strict=True))
             yield Equation((polynomial(terms, exact=settled.exact), plain(right, exact=settled.exact)))
     yield equation(tupled(parameters) if len(parameters) <= MOST_COLUMNS else name("p"), *found(seen))
+
+
+def _in_symbols(seen: Seen, parameters: list[Math]) -> Iterator[Step]:
+    """The normal equations by their sums, such as (Σx²)w + (Σx)b = Σxy, where each coefficient is such a sum."""
+    has_offset = seen.of_rows(lambda rows: any(entries(rows.h))).value
+    if has_offset or len(seen.size) != 1 or len(parameters) > _MOST_IN_SYMBOLS:
+        return
+    features = [seen.feature(lambda rows: rows.h, H, position) for position in range(len(parameters))]
+    ridge = seen.number(lambda call: divide(call.model.setting("l2"), seen.factor)) if seen.setting("l2") else None
+    for row, feature in enumerate(features):
+        sums = [_sum_of(feature, other) for other in features]
+        if ridge and ridge.text != "0" and seen.problem.parameters[row] in (seen.problem.layout.penalised or ()):
+            sums[row] = summed([sums[row], ridge])
+        terms = (
+            form("$a·$b", r"$a \, $b", a=bracketed(each) if " " in each.text else each, b=parameter)
+            for each, parameter in zip(sums, parameters, strict=True)
+        )
+        yield Equation((summed(list(terms)), _sum_of(feature, name(seen.problem.layout.target))))
+    yield Remark(_("Put in the sums from the data, and solve:"))
+
+
+def _sum_of(first: Math | None, second: Math | None) -> Math:
+    if first and first == second:
+        return form("Σ $a^2", r"\sum {$a}^2", a=bracketed(first) if "∂" in first.text else first)
+    factors = [factor for factor in (first, second) if factor]
+    return form("Σ $a", r"\sum $a", a=joined(factors, "·", r" \cdot ")) if factors else name("N")
 
 
 def _normal_equations(call: Observed, *, is_squared: bool) -> Value:

@@ -7,19 +7,32 @@ from gmpy2 import mpq
 
 from grader.expressions.errors import EvaluationError
 from grader.expressions.evaluate import evaluate
-from grader.expressions.numbers import ZERO
+from grader.expressions.numbers import ONE, ZERO
 from grader.expressions.scope import Scope
 from grader.expressions.tree import Call, Name, Node, Vector, rebuilt
-from grader.expressions.values import Value, entries, numeric, shape, stack, take
+from grader.expressions.values import Value, entries, numeric, shape, spread, stack, take
 from grader.messages import Message, _
 from grader.solver.bowls import quadratic
 from grader.solver.functions import OWN_KEYWORDS
 from grader.solver.layout import FORMULA, MODEL, question_entry
+from grader.solver.model import Model
 from grader.solver.problem import Problem
 from grader.solver.solution import Solution
 from grader.solver.working import conventions, notation
 from grader.solver.working.definitions import Definitions
-from grader.solver.working.notation import SYMBOLS, Math, form, joined, name, operand, polynomial, written
+from grader.solver.working.notation import (
+    SYMBOLS,
+    Math,
+    bracketed,
+    form,
+    fraction,
+    joined,
+    name,
+    operand,
+    polynomial,
+    summed,
+    written,
+)
 from grader.solver.working.steps import MOST_ROWS, Remark, Step, Table, Working, equation
 from grader.specs import Question
 
@@ -37,16 +50,17 @@ def formula_working(solution: Solution, question: Question) -> Working:
     ]
     if any(isinstance(node, Call) and node.function in SYMBOLS for node in problem.reach(tree)):
         steps += _the_loss(solution, tree)
+    checks: list[Step] = []
     formula = _multiplied_out(solution, tree, variables)
     if formula:
         steps.append(Remark(_("Put in the numbers, and collect the terms:")))
     else:
         unfolded = _unfolded(problem, tree, {variable: Name(variable) for variable in variables})
         formula = written(unfolded, lambda node: _as_number(solution, node, variables))
-        steps += [Remark(_("Any equal formula is right. It takes these values:")), _checks(solution, question)]
-    if len((line := equation(written(tree), formula)).sides) > 1:
+        checks = [Remark(_("Any equal formula is right. It takes these values:")), _checks(solution, question)]
+    if len((line := equation(written(tree), *_squares(solution, tree, variables), formula)).sides) > 1:
         steps.append(line)
-    return Working(tuple(steps), equation(formula))
+    return Working((*steps, *checks), equation(formula))
 
 
 def _the_loss(solution: Solution, tree: Node) -> list[Step]:
@@ -66,8 +80,29 @@ def _the_loss(solution: Solution, tree: Node) -> list[Step]:
     return steps
 
 
+def _squares(solution: Solution, tree: Node, variables: Sequence[str]) -> list[Math]:
+    """A plain squared loss over a few rows, before it is multiplied out: (1/6)[(θ - 2)² + (2θ - 3)² + (3θ - 5)²]."""
+    spec = solution.problem.exercise.spec
+    if not (isinstance(tree, Call) and tree.function == "loss" and not tree.keywords and not spec.penalty):
+        return []
+    if not (spec.loss and spec.loss.kind == "squared" and spec.loss.reduction):
+        return []
+    residuals = _polynomials(solution, Call("residuals", tree.arguments), variables)
+    if not isinstance(residuals, list):
+        return []
+    squares = summed([form("($r)^2", r"\left($r\right)^2", r=residual) for residual in residuals])
+    count = len(residuals)
+    factor = solution.settle(lambda scope: Model(scope).reduced(spread(ONE, (count,)))).value / count
+    return [squares if factor == 1 else joined([operand(fraction(factor)), bracketed(squares, "[", "]")], "", " ")]
+
+
 def _multiplied_out(solution: Solution, tree: Node, variables: Sequence[str]) -> Math | None:
-    """From the coefficients that the solver finds for `fit`."""
+    found = _polynomials(solution, tree, variables)
+    return bracketed(joined(found), "[", "]") if isinstance(found, list) else found
+
+
+def _polynomials(solution: Solution, tree: Node, variables: Sequence[str]) -> list[Math] | Math | None:
+    """One for each entry of a list. From the coefficients that the solver finds for `fit`."""
     count = len(variables)
     pairs = list(combinations_with_replacement(range(count), 2))
 
@@ -99,7 +134,7 @@ def _multiplied_out(solution: Solution, tree: Node, variables: Sequence[str]) ->
     ]
     rows = settled.value if len(shape(settled.value)) > 1 else [settled.value]
     sums = [polynomial(zip(row, [*squares, *symbols, None], strict=True), exact=settled.exact) for row in rows]
-    return notation.bracketed(joined(sums), "[", "]") if len(shape(settled.value)) > 1 else sums[0]
+    return sums if len(shape(settled.value)) > 1 else sums[0]
 
 
 def _touches(problem: Problem, node: Node, names: Collection[str]) -> bool:

@@ -3,53 +3,42 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-import numpy as np
 from gmpy2 import mpq
 
-from grader.expressions.derivatives import derivatives, seeded
+from grader.expressions.derivatives import derivatives
 from grader.expressions.numbers import ONE, ZERO
-from grader.expressions.values import Seed, Value, entries, parts, spread, stack, whole
+from grader.expressions.values import Value, entries, stack, whole
 from grader.messages import Message, _
 from grader.solver.functions import Observed
 from grader.solver.layout import FORMULA
-from grader.solver.model import Rows
 from grader.solver.working import conventions
-from grader.solver.working.calls import MOST_COLUMNS, OfRows, Seen, path_of
+from grader.solver.working.calls import MOST_COLUMNS, Seen, path_of
 from grader.solver.working.conventions import partial
-from grader.solver.working.losses import ELL, H, Z, forward, found, kind_of, opening, penalty_terms
+from grader.solver.working.losses import ELL, H, Z, forward, found, kind_of, loss_lines, opening, penalty_terms
 from grader.solver.working.notation import SYMBOLS, Math, form, name, operand, plain, summed, tupled, written
 from grader.solver.working.steps import Place, Remark, Step, Table, equation, result, shown_rows
 
 J, GRADIENT = SYMBOLS["loss"], SYMBOLS["gradient"]
 _STEPS_IN_FULL = 3
 _MOST_PLOTTED = 60
-
-
-def _slopes(seen: Seen, call: Observed, about: OfRows, position: int) -> Value:
-    """Each row's derivative of a quantity with respect to one parameter, by the solver's own differentiation."""
-    seed = Seed()
-    return parts(about(call.model.at(seeded(seen.point_of(call), seed))), seed)[1].get(position, ZERO)
+_OUTER_SLOPES = {
+    "squared": Math("2r", "2r"),
+    "absolute": Math("sgn(r)", r"\operatorname{sgn}(r)"),
+    "huber": Math("max(-δ, min(δ, r))", r"\max(-\delta, \min(\delta, r))"),
+    "cross-entropy": Math("r", "r"),
+}
 
 
 def _chain_rule(seen: Seen, position: int, kind: str) -> Math | None:
-    """A row's derivative as the lecture gives it, for squared loss and for logistic regression."""
-    is_logistic = kind == "cross-entropy" and seen.problem.layout.logit and not seen.setting("base")
-    if kind != "squared" and not is_logistic:
+    """A row's derivative as the lecture gives it. That of the cross-entropy is short only under a sigmoid."""
+    if kind != "cross-entropy":
+        feature = seen.feature(lambda rows: rows.h, H, position)
+    elif seen.problem.layout.logit and not seen.setting("base"):
+        feature = seen.feature(lambda rows: rows.logit, Z, position)
+    else:
         return None
-    outer = Math("(h - y)", "(h - y)") if is_logistic else Math("2r", "2r")
-
-    def inner(rows: Rows) -> Value:
-        return rows.logit if is_logistic else rows.h
-
-    def is_slope(call: Observed, column: str | None) -> bool:
-        slope, given = _slopes(seen, call, inner, position), call.model.scope.get(column) if column else ONE
-        return bool(np.array_equal(*(spread(each, (seen.count,)) for each in (slope, given))))
-
-    for column in (None, *seen.problem.layout.inputs):
-        if seen.settle(lambda call, column=column: is_slope(call, column)).value:  # type: ignore[misc]
-            return form("$a·$b", r"$a \, $b", a=outer, b=name(column)) if column else outer
-    slope = partial(Z if is_logistic else H, name(seen.problem.parameters[position]))
-    return form("$a·$b", r"$a \, $b", a=outer, b=slope)
+    outer = _OUTER_SLOPES.get(kind)
+    return form("$a·$b", r"$a \, $b", a=outer, b=feature) if outer and feature else outer
 
 
 def gradient(seen: Seen) -> Iterator[Step]:
@@ -65,13 +54,13 @@ def gradient(seen: Seen) -> Iterator[Step]:
         return
     yield from opening(seen)
     if not seen.step:
-        yield equation(ELL, conventions.row_loss(kind, seen.setting("base")))
+        yield from loss_lines(seen, kind)
     columns = {}
     for position, parameter in enumerate(parameters):
         head = partial(ELL, name(parameter))
         if not seen.step and (rule := _chain_rule(seen, position, kind)):
             yield equation(head, rule)
-        columns[head] = seen.cells(lambda call, at=position: _slopes(seen, call, lambda rows: rows.losses, at))  # type: ignore[misc]
+        columns[head] = seen.cells(lambda call, at=position: seen.slopes(call, lambda rows: rows.losses, at))  # type: ignore[misc]
     yield seen.table(forward(seen, residuals=kind != "hinge") | columns)
     for position, cells in enumerate(columns.values()):
         yield from _partial_sum(seen, position, cells)

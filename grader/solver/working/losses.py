@@ -86,10 +86,14 @@ def residuals(seen: Seen) -> Iterator[Step]:
         yield seen.table(forward(seen, residuals=True))
 
 
-def _row_losses(seen: Seen, kind: str) -> tuple[list[Step], list[Math]]:
-    steps = [*opening(seen), equation(ELL, conventions.row_loss(kind, seen.setting("base")))]
+def loss_lines(seen: Seen, kind: str) -> Iterator[Step]:
+    yield equation(ELL, conventions.row_loss(kind, seen.setting("base")))
     if kind == "huber" and (delta := seen.setting("delta")):
-        steps.append(equation(Math("δ", r"\delta"), delta))
+        yield equation(Math("δ", r"\delta"), delta)
+
+
+def _row_losses(seen: Seen, kind: str) -> tuple[list[Step], list[Math]]:
+    steps = [*opening(seen), *loss_lines(seen, kind)]
     if len(seen.size) > 1:
         return steps, []
     cells = seen.column(lambda rows: rows.losses, fractions=kind == "squared")

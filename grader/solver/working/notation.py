@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from string import Template
 from typing import Any
 
@@ -11,7 +11,20 @@ from gmpy2 import mpq
 
 from grader.expressions.display import decimal_text, exact_text
 from grader.expressions.printing import matrix_latex, name_latex, number_latex, text_latex, to_latex, to_text
-from grader.expressions.tree import Call, Chain, Index, Name, Node, Number, Power, Text, Unary, Vector, rebuilt
+from grader.expressions.tree import (
+    Call,
+    Chain,
+    Comparison,
+    Index,
+    Name,
+    Node,
+    Number,
+    Power,
+    Text,
+    Unary,
+    Vector,
+    rebuilt,
+)
 from grader.solver.layout import question_entry
 
 SHOWN_DIGITS = 6
@@ -21,6 +34,7 @@ _LONGEST_FRACTION = 10**5
 _SHORT_DENOMINATOR = 1000
 _MOST_ENTRIES = 12
 _TALL = re.compile(r"\\(?:frac|sum|prod|begin)")
+_BRACKETED_FRACTION = re.compile(r"\(\d+/\d+\)")
 _STRETCHING = re.compile(r"\\(?:left|right)(?=[][()])")
 
 
@@ -164,10 +178,10 @@ def shortened(parts: Sequence[Any], write: Callable[[Any], Math], most: int | No
 
 
 def value(given: Any, exact: bool = True, style: Callable[..., Math] = plain, most: int | None = _MOST_ENTRIES) -> Math:
-    """Any value of the language. `style` writes each number, and a list of more than `most` entries is cut short."""
+    """Any value of the language, with true as 1. `style` writes each number. Past `most` entries, a list is cut."""
     if isinstance(given, np.ndarray | np.generic):
         given = given.tolist()
-    if isinstance(given, bool | str | frozenset):
+    if isinstance(given, str | frozenset):
         return words(exact_text(given))
     if not isinstance(given, list | tuple):
         return style(mpq(given), exact=exact)
@@ -183,25 +197,47 @@ def written(node: Node, known: Callable[[Node], Math | None] = lambda node: None
     """An expression, with `J`, `∇J`, `Σ` and `∂` for the functions so written. `known` may spell any part otherwise."""
     spelt: dict[Node, Math] = {}
 
-    def masked(part: Node, *, is_base: bool = False) -> Node:
+    def masked(part: Node, parent: Node | None) -> Node:
         math = known(part) or _special(part, lambda inner: written(inner, known))
         if math is None:
-            if isinstance(part, Power):
-                return Power(masked(part.base, is_base=True), masked(part.exponent))
-            return rebuilt(part, masked)
+            return rebuilt(part, lambda child: masked(child, part))
         # The general printers set the brackets around a stand-in, which then gives way to the special spelling.
         stand_in = Name(f"\0{len(spelt)}\0")
-        is_compound = math.latex.startswith((r"\sum", r"\prod", r"\frac")) or "^" in math.latex
-        if is_base and is_compound and not math.latex.startswith(("(", r"\left(")):
-            math = Math(math.text if math.text[0] == "(" else f"({math.text})", bracketed(math).latex, math.exact)
-        spelt[stand_in] = math
+        spelt[stand_in] = _fitted(math, part, parent)
         return stand_in
 
-    outline = masked(node)
+    outline = masked(node, None)
     text, latex = to_text(outline), to_latex(outline)
     for stand_in, math in spelt.items():
         text, latex = text.replace(to_text(stand_in), math.text), latex.replace(to_latex(stand_in), math.latex)
     return Math(text, snug(latex), all(math.exact for math in spelt.values()))
+
+
+def _fitted(math: Math, part: Node, parent: Node | None) -> Math:
+    """With the brackets that its place in the parent needs, and no others."""
+    is_open_ended = math.latex.startswith((r"\sum", r"\prod"))
+    if isinstance(part, Chain) and " ⊙ " in math.text:
+        is_sum = isinstance(parent, Chain) and parent.rest[0][0] in ("+", "-")
+        return bracketed(math) if isinstance(parent, Power | Index | Chain) and not is_sum else math
+    match parent:
+        case Power(base) | Index(base) if base is part and not math.latex.startswith(("(", r"\left(")):
+            if is_open_ended or math.latex.startswith(r"\frac") or "^" in math.latex:
+                return Math(math.text if math.text[0] == "(" else f"({math.text})", bracketed(math).latex, math.exact)
+        case Chain(first, rest) if rest[0][0] in ("*", "/", "@"):
+            befores = zip((first, *(factor for _, factor in rest)), rest, strict=False)
+            if is_open_ended and any(before is part and sign != "/" for before, (sign, _) in befores):
+                return bracketed(math)
+        case Chain() | Comparison() | Call() | Vector() if _BRACKETED_FRACTION.fullmatch(math.text):
+            return replace(math, text=math.text[1:-1])
+    return math
+
+
+def side(node: Node, known: Callable[[Node], Math | None] = lambda node: None) -> Math:
+    """An expression as one side of an equation, where a condition's own `=` or `<` needs brackets."""
+    match node:
+        case Comparison() | Unary("not") | Chain(_, (("and" | "or", _), *_)):
+            return bracketed(written(node, known))
+    return written(node, known)
 
 
 SYMBOLS = {
@@ -219,7 +255,21 @@ def point_parts(point: Node) -> Sequence[Node]:
     return point.entries if isinstance(point, Vector) else (point,)
 
 
+_SETTINGS = {
+    ("reduction", "sum"): Math("Σℓ", r"\Sigma\ell"),
+    ("reduction", "half-sum"): Math("Σℓ/2", r"\Sigma\ell/2"),
+    ("reduction", "mean"): Math("Σℓ/N", r"\Sigma\ell/N"),
+    ("reduction", "half-mean"): Math("Σℓ/(2N)", r"\Sigma\ell/(2N)"),
+    ("kind", "squared"): Math("ℓ = (h - y)^2", r"\ell = (h - y)^2"),
+    ("kind", "absolute"): Math("ℓ = |h - y|", r"\ell = |h - y|"),
+    ("kind", "hinge"): Math("ℓ = max(0, 1 - y h)", r"\ell = \max(0, 1 - y h)"),
+}
+
+
 def setting(keyword: str, given: Math) -> Math:
+    """A loss's kind and reduction go in symbols, since the words of a spec mean nothing to a student."""
+    if symbols := _SETTINGS.get((keyword, given.text.strip("'"))):
+        return symbols
     return form("$k = $v", "$k = $v", k=name(keyword), v=given)
 
 
