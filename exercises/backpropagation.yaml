@@ -16,8 +16,8 @@ let:
   W: [[0.6, 0.3], [-0.4, 0.5]]
   v: [0.9, -0.7]
   a: sigmoid(W @ x)
-  output: v @ a
-  E: (output - t)^2 / 2
+  y_hat: v @ a
+  E: (y_hat - t)^2 / 2
 questions:
   - id: hidden
     prompt: Go forward. What are the two hidden activations $a$?

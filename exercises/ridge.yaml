@@ -1,15 +1,15 @@
 title: Ridge regression
 text: |
   With few points, a fitted slope follows the noise. Ridge regression charges for a steep line by adding
-  $\lambda w^2$ to the sum of squares. The intercept goes free. Take $\lambda = {{ lam }}$.
+  $\lambda w^2$ to the sum of squares. The intercept goes free. Take $\lambda = {{ lambda }}$.
 data:
   x: [0, 1, 3, 6]
   y: [2, 6, 7, 16]
 let:
-  lam: 4
+  lambda: 4
 model: w*x + b
 loss: {kind: squared, reduction: sum}
-penalty: {l2: lam, on: [w]}
+penalty: {l2: lambda, on: [w]}
 questions:
   - id: cost
     prompt: What is the penalised loss at $w = 3$, $b = 1.5$?
@@ -23,7 +23,7 @@ questions:
     points: 2
   - id: flatter
     prompt: Which $(w, b)$ would be best with $\lambda = 14$?
-    ask: fit(lam=14)
+    ask: fit(lambda=14)
   - id: path
     prompt: Write the best $w$ as a formula in the penalty's weight. Call the weight $k$.
     variables: {k: [0, 20]}
