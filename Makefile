@@ -17,6 +17,8 @@ lint: .venv/installed-dev
 
 docs: .venv/installed
 	$(BIN)/python scripts/reference.py
+	$(BIN)/grader schema > schemas/exercise.schema.json
+	$(BIN)/grader schema --course > schemas/course.schema.json
 
 # On a copy, since the service takes over the variant records beside its specs.
 serve: .venv/installed-web

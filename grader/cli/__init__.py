@@ -2,20 +2,34 @@
 
 import gc
 import importlib
-import pkgutil
+import os
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from grader.cli import commands
-from grader.cli.root import app
+if TYPE_CHECKING:
+    from typer import Typer
 
-# Each module adds its command to the app, and imports the library only once it runs.
-for module in pkgutil.iter_modules(commands.__path__):
-    importlib.import_module(f"{commands.__name__}.{module.name}")
+COMMANDS = sorted(path.stem for path in (Path(__file__).parent / "commands").glob("[a-z]*.py"))
+
+
+def application(commands: Iterable[str] = COMMANDS) -> "Typer":
+    """The app. Each command's module adds itself to it, and imports the library only once it runs."""
+    from grader.cli.root import app
+
+    for name in commands:
+        importlib.import_module(f"grader.cli.commands.{name}")
+    return app
 
 
 def main() -> None:
-    # A run builds many small objects that last. Looking for garbage among them every 700 took a tenth of its time.
-    gc.set_threshold(100_000)
-    app(prog_name="grader")
-
-
-__all__ = ["app", "main"]
+    # For a class of thirty, starting is most of the work. Nothing here uses BLAS threads or Pydantic's plugins, a run
+    # makes little cyclic garbage, and what is left at the end need not be searched for any.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+    gc.set_threshold(200_000)
+    try:
+        application([name for name in sys.argv[1:2] if name in COMMANDS] or COMMANDS)(prog_name="grader")
+    finally:
+        gc.freeze()

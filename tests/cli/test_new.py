@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from grader.cli import app
+from grader.cli import application
 from grader.specs import load_exercise
 
 EXERCISES = Path(__file__).parents[2] / "exercises"
@@ -15,7 +15,7 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
 
 
 def grader(*words):
-    return CliRunner().invoke(app, list(words))
+    return CliRunner().invoke(application(), list(words))
 
 
 def test_the_starter_is_commented_and_has_no_weakness():

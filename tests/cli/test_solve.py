@@ -4,7 +4,7 @@ from decimal import Decimal
 import pytest
 from typer.testing import CliRunner
 
-from grader.cli import app
+from grader.cli import application
 
 DRAWN = "let: {a: {from: 1, to: 1000}}\nquestions: [{id: q, ask: 2 * a}]"
 
@@ -15,7 +15,7 @@ def solve(tmp_path, monkeypatch):
 
     def solve(spec, *options):
         (tmp_path / "ex.yaml").write_text(f"title: T\n{spec}\n", "utf-8")
-        return CliRunner().invoke(app, ["solve", "ex.yaml", *options])
+        return CliRunner().invoke(application(), ["solve", "ex.yaml", *options])
 
     return solve
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from grader.cli import app
+from grader.cli import application
 
 # With h = θx on these points, J(θ) = (5θ² - 14θ + 10) / 4: J(1) = 1/4, J(2) = 1/2, and J'(1) = -1.
 SPEC = """\
@@ -39,7 +39,7 @@ class Desk:
         self.write({"course/ex.yaml": SPEC + lines})
 
     def run(self, command, exit=0):
-        done = CliRunner().invoke(app, shlex.split(command), catch_exceptions=False)
+        done = CliRunner().invoke(application(), shlex.split(command), catch_exceptions=False)
         assert done.exit_code == exit, done.output
         return done
 

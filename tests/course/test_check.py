@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from grader.cli import app
+from grader.cli import application
 from grader.course.check import check_exercises
 from tests.solving import THREE_POINTS, spec_text
 
@@ -85,7 +85,7 @@ def test_a_sound_question_has_no_findings(checked, question, spec):
 
 def test_a_manual_question_needs_no_prompt(tmp_path):
     (tmp_path / "ex.yaml").write_text(spec_text({"why": {"manual": True}}, text="Say why."), "utf-8")
-    done = CliRunner().invoke(app, ["handout", str(tmp_path / "ex.yaml"), "--out", str(tmp_path / "out")])
+    done = CliRunner().invoke(application(), ["handout", str(tmp_path / "ex.yaml"), "--out", str(tmp_path / "out")])
     assert done.exit_code == 0
     assert "Answer this part" in next((tmp_path / "out").rglob("*.html")).read_text("utf-8")
 
@@ -102,7 +102,7 @@ def test_the_shipped_exercises_have_no_errors():
 
 def test_warnings_fail_only_a_strict_check():
     call = ["check", str(ROOT / "exercises" / "by-hand.yaml"), "--format", "json"]
-    done = CliRunner().invoke(app, call)
+    done = CliRunner().invoke(application(), call)
     assert done.exit_code == 0
     assert {found["level"] for found in json.loads(done.stdout)["findings"]} == {"warning"}
-    assert CliRunner().invoke(app, [*call, "--strict"]).exit_code == 1
+    assert CliRunner().invoke(application(), [*call, "--strict"]).exit_code == 1

@@ -12,7 +12,7 @@ import pytest
 import yaml
 from typer.testing import CliRunner
 
-from grader.cli import app
+from grader.cli import application
 from grader.messages.faults import Finding
 from grader.reports.github import annotation
 
@@ -46,7 +46,7 @@ def repository(tmp_path, monkeypatch):
 
 def grader(line, code=0):
     command, _arrow, target = line.partition(" > ")
-    done = CliRunner().invoke(app, shlex.split(command.removeprefix("grader ")))
+    done = CliRunner().invoke(application(), shlex.split(command.removeprefix("grader ")))
     assert done.exit_code == code, (line, done.stderr, done.exception)
     if target:
         Path(target).write_text(done.stdout, encoding="utf-8")

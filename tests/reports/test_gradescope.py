@@ -11,7 +11,7 @@ from datetime import datetime, timedelta
 import pytest
 from typer.testing import CliRunner
 
-from grader.cli import app
+from grader.cli import application
 from grader.marking import Marker
 from grader.reports.gradescope.autograder import run
 
@@ -39,7 +39,7 @@ class Gradescope:
         (self.folder / "ex.yaml").write_text(spec, encoding="utf-8")
         archive = self.folder / "autograder.zip"
         done = CliRunner().invoke(
-            app, ["export", "gradescope", str(self.folder / "ex.yaml"), "--out", str(archive), *options]
+            application(), ["export", "gradescope", str(self.folder / "ex.yaml"), "--out", str(archive), *options]
         )
         if done.exit_code == 0:
             with zipfile.ZipFile(archive) as opened:

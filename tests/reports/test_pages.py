@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
-from grader.cli import app
+from grader.cli import application
 from grader.expressions.display import decimal_text
 from grader.reports.pages.prompts import written_prompt
 from grader.reports.pages.sheets import sheet
@@ -67,7 +67,7 @@ def spec(body: str, title: str = "T") -> Path:
 
 
 def run(*words):
-    return CliRunner().invoke(app, [str(word) for word in words])
+    return CliRunner().invoke(application(), [str(word) for word in words])
 
 
 def handout(body: str, title: str = "T") -> Page:

@@ -4,13 +4,15 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from grader.cli import app
+from grader.cli import application
 
 ROOT = Path(__file__).parents[2]
 
 
 def test_the_sample_class_gets_the_marks_worked_by_hand():
-    run = CliRunner().invoke(app, ["grade", str(ROOT / "exercises"), str(ROOT / "submissions"), "--format", "json"])
+    run = CliRunner().invoke(
+        application(), ["grade", str(ROOT / "exercises"), str(ROOT / "submissions"), "--format", "json"]
+    )
     assert run.exit_code == 0, run.output
     rows = {(row["exercise"], row["student"]): row for row in json.loads(run.stdout)["results"]}
     assert {key: row["score"] for key, row in rows.items()} == {

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from grader.cli import app
+from grader.cli import application
 from grader.specs import Late, Loss, OneOf, OwnMistake, Penalty, Question, RangeDraw, Spec, Tolerance
 
 ROOT = Path(__file__).parents[2]
@@ -17,7 +17,7 @@ def test_each_example_passes_the_check(example, tmp_path):
     is_course = example.startswith("# course.yaml")
     (tmp_path / "ex.yaml").write_text(EXAMPLES[0] if is_course else example, "utf-8")
     (tmp_path / "course.yaml").write_text(example if is_course else "", "utf-8")
-    result = CliRunner().invoke(app, ["check", str(tmp_path)])
+    result = CliRunner().invoke(application(), ["check", str(tmp_path)])
     assert result.exit_code == 0, result.output
 
 

@@ -8,7 +8,7 @@ import yaml
 from jsonschema import Draft202012Validator
 from typer.testing import CliRunner
 
-from grader.cli import app
+from grader.cli import application
 
 ROOT = Path(__file__).parents[2]
 MANUAL = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/spec.md").read_text("utf-8"), re.DOTALL)
@@ -32,7 +32,7 @@ def complaints(text):
 
 @pytest.mark.parametrize(("name", "options"), [("exercise", []), ("course", ["--course"])])
 def test_the_shipped_schema_is_current_and_describes_every_key(name, options):
-    printed = CliRunner().invoke(app, ["schema", *options]).stdout
+    printed = CliRunner().invoke(application(), ["schema", *options]).stdout
     assert printed == (ROOT / f"schemas/{name}.schema.json").read_text("utf-8"), "write it again with `grader schema`"
     schema = json.loads(printed)
     Draft202012Validator.check_schema(schema)

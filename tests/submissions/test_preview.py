@@ -2,7 +2,7 @@ import pytest
 import yaml
 from typer.testing import CliRunner
 
-from grader.cli import app
+from grader.cli import application
 from grader.expressions.answers import AnswerForm
 from grader.submissions import match_answers, read_answer_file
 from grader.submissions.blank import blank_answer_file
@@ -20,7 +20,7 @@ FORMS = {
 
 def run(tmp_path, text, name="pat.yaml"):
     (tmp_path / name).write_text(text, encoding="utf-8")
-    return CliRunner().invoke(app, ["preview", str(tmp_path / name)])
+    return CliRunner().invoke(application(), ["preview", str(tmp_path / name)])
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])
@@ -72,4 +72,10 @@ def test_preview_speaks_the_files_language_and_lets_no_escape_through(tmp_path):
 
 
 def test_preview_of_a_missing_file_is_a_wrong_call(tmp_path):
-    assert CliRunner().invoke(app, ["preview", str(tmp_path / "none.yaml")]).exit_code == 2
+    assert CliRunner().invoke(application(), ["preview", str(tmp_path / "none.yaml")]).exit_code == 2
+
+
+@pytest.mark.parametrize("text", ["student,a,b\npat,1,2/3\n", "a,b\n1,2/3\n", "a,1\nb,2/3\n"])
+def test_a_sheet_is_previewed_across_or_down(tmp_path, text):
+    (path := tmp_path / "pat.csv").write_text(text)
+    assert [(line.id, line.read_as) for line in preview(path).lines] == [("a", "1"), ("b", "2/3")]

@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 from typer.testing import CliRunner
 
-from grader.cli import app
+from grader.cli import application
 from grader.web import client
 from tests.web.cluster import free_port
 from tests.web.harness import DRAWN, LINE, RIGHT, Service, Visitor, drawn_number, grader
@@ -23,7 +23,7 @@ def submit(tmp_path, monkeypatch):
     def run(student, text, *options, server=None, name="line.yaml"):
         (tmp_path / name).write_text(text, "utf-8")
         arguments = ["submit", str(tmp_path / name), "--server", server or student.url, *options]
-        return CliRunner().invoke(app, arguments, env={"GRADER_TOKEN": student.token, "no_proxy": "*"})
+        return CliRunner().invoke(application(), arguments, env={"GRADER_TOKEN": student.token, "no_proxy": "*"})
 
     return run
 
@@ -114,7 +114,7 @@ def test_without_the_extra_submit_works_and_the_others_say_what_to_install(servi
     assert bare("submit", tmp_path / "line.yaml", "--server", service.url).returncode == 0
     monkeypatch.setattr("grader.cli.service.find_spec", lambda module: None)
     for arguments in (["serve", "x"], ["invite", "x"], ["export", "submissions", "--out", "x"]):
-        done = CliRunner().invoke(app, arguments)
+        done = CliRunner().invoke(application(), arguments)
         assert (done.exit_code, ".[web]" in done.stderr) == (2, True)
 
 

@@ -31,7 +31,7 @@ def separation_findings(asked: KeyedQuestion, *, advise: bool) -> Iterator[Findi
     @cache
     def way_out() -> str:
         nearby = _nearby_ask(asked) if advise else None
-        return f"They separate at `{nearby}`." if nearby else "Change the numbers, or the count of rows."
+        return f"They separate at `{nearby}`." if nearby else "Ask at another point, or change the data."
 
     name = asked.question.id
     if passing := list(passing_mistakes(asked)):
