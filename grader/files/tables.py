@@ -69,4 +69,5 @@ def _likely_header(rows: Sequence[Row]) -> int | None:
     if any(rows[n].cells[0].endswith((":", "：")) or rows[n].cells[0].startswith("#") for n in full[:-1]):
         full = [n for n in full[:-1] if not re.search("^#.|[:：]$", rows[n].cells[0])] or full
     words = [n for n in full if n not in numeric and n + 1 in numeric]
-    return words[0] if words else full[0]
+    # A row of units, such as `(cm)` or `-`, may stand between the header and the numbers.
+    return next((n for n in words if any(cell[:1].isalpha() for cell in rows[n].cells)), full[0])

@@ -9,8 +9,8 @@ _WORD = (
     r" exercises? ex(?![a-z]) problems? pset sheet week lab quiz section class group part page(?=\W*\d) question"
     r" final draft copy version late readme notes? work working scan img image photo untitled document responses?"
     r" onlinetext students myanswers mywork myhomework mysolutions? first second third attempt v(?=\d) revised"
-    r" updated resubmission results? todo info scratch batch archive extra more others 作业 答案 解答 练习 提交 副本 草稿 最终版?"
-    r" 新建文本文档 我的 第?[一二三四五六七八九十]*[次周班组]"
+    r" updated resubmission results? todo info scratch batch archive extra more others"
+    r" 作业 答案 解答 练习 提交 副本 草稿 最终版? 新建文本文档 我的 第?[一二三四五六七八九十]*[次周班组]"
 )
 _FILLER = r"[\W_]|(?<!\d)(?:20\d\d-\d\d-\d\d|\d\d?)(?!\d)|(?<![a-z])[a-z](?![a-z])|第|(?<![a-z])my(?![a-z])"
 # The longer of two words that begin alike must be tried first, so that the possessive match can stay linear.

@@ -8,17 +8,18 @@ from pathlib import Path
 from grader.expressions.answers import AnswerForm, Reading, Unreadable
 from grader.expressions.reading import read_answer
 from grader.files.errors import FileError
-from grader.files.tables import read_sheets
+from grader.files.tables import Row, read_sheets
 from grader.files.text import decode
 from grader.messages import Language, Message, _
+from grader.messages.faults import UsageError
 from grader.submissions.blank import Carried, carried_in
 from grader.submissions.documents import stated_in, text_entries
 from grader.submissions.formats import split_name
 from grader.submissions.grids import grid_entries
-from grader.submissions.labels import role_of
+from grader.submissions.labels import identity_kind, role_of
 from grader.submissions.matching import match_answers
 from grader.submissions.path_names import ExerciseNames
-from grader.submissions.question_ids import AnyIds, bare
+from grader.submissions.question_ids import AnyIds, bare, position
 from grader.submissions.reader import read_answer_file
 from grader.submissions.sources import File, disk_bytes
 from grader.submissions.submission import Entry
@@ -49,13 +50,15 @@ class Preview:
 
 def preview(path: Path) -> Preview:
     """Reads as grading does. A file that is not from a blank answer file has its questions' types guessed."""
+    if path.is_dir():
+        raise UsageError(f"{path} is a folder. Name the answer file in it.")
     file = File(path.name, path.name, *split_name(path.name), str(path))
     try:
         data = disk_bytes(file)
         text = decode(data) if file.format not in ("table", "other", "zip") else ""
         carried = carried_in(text) if text else Carried()
         if file.format == "table":
-            entries = [entry for rows in read_sheets(data, file.name) for entry in grid_entries(rows, AnyIds())]
+            entries = [entry for rows in read_sheets(data, file.name) for entry in _table_entries(rows)]
         else:
             entries = text_entries(text, file.format, AnyIds())
     except FileError as error:
@@ -68,12 +71,22 @@ def preview(path: Path) -> Preview:
         return Preview((), submission.notes, readable=False, language=carried.language)
     prose = [id for id, form in carried.forms.items() if form.kind == "manual"]
     matched = match_answers(submission.entries, ids, prose)
-    lines = tuple(_line(id, matched.answers.get(id, ""), carried.forms.get(id)) for id in ids)
+    lines = tuple(_line(id, matched.answers.get(id, ""), carried.forms.get(id), carried.language) for id in ids)
     notes = (*submission.notes, *matched.notes)
     if not carried.forms:
         notes += (_("This file does not say what each question asks for, so the type of each answer was guessed."),)
     misplaced = bool(matched.unknown) and not all(line.typed for line in lines)
     return Preview(lines, notes, not misplaced and not any(line.reason for line in lines), carried.language)
+
+
+def _table_entries(rows: Sequence[Row]) -> list[Entry]:
+    """Two rows are ids above answers, unless the second starts with an id or the first has `answer` in it."""
+    if len(rows) == 2 and all(role_of(cell) != "answer" and not position(cell) for cell in rows[0].cells):
+        labels, values = rows
+        has_student = len(labels.cells) > 2 and identity_kind(labels.cells[0])
+        if has_student or not (values.cells[0][:1].isalpha() and AnyIds().knows(values.cells[0])):
+            return [Entry(label, values.cell(n)) for n, label in enumerate(labels.cells)]
+    return grid_entries(rows, AnyIds())
 
 
 def _ids_in(entries: Sequence[Entry]) -> tuple[str, ...]:
@@ -82,11 +95,13 @@ def _ids_in(entries: Sequence[Entry]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(first[bare(label)] for label in labels))
 
 
-def _line(id: str, answer: str | Unreadable, form: AnswerForm | None) -> PreviewLine:
+def _line(id: str, answer: str | Unreadable, form: AnswerForm | None, language: Language) -> PreviewLine:
     reading = answer if isinstance(answer, Unreadable) else read_answer(answer, form) if form else _guessed(answer)
     typed = answer if isinstance(answer, str) else answer.typed
     if isinstance(reading, Unreadable):
         return PreviewLine(id, typed, reason=reading.reason)
+    if reading and form and form.kind == "truth":
+        return PreviewLine(id, typed, (_("Yes") if reading.shown == "true" else _("No")).text(language))
     return PreviewLine(id, typed, reading.shown if reading else None)
 
 

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 Questions = Mapping[str, Sequence[str]]
 Who = Mapping[str, str]  # what a file states: student, name, email
+_NOBODY: Who = {}
 Found = list[Submission | Note]
 _RULED = re.compile(r"(?m)^[^\n:：=\t,;]++[\t,;]++[^\n\t,;]++[\t,;]")  # a line of three or more cells
 
@@ -173,7 +174,7 @@ class ParcelReader:
         return self.refused(placed, parcel, reason, who=who)
 
     def refused(
-        self, placed: Placed, parcel: Parcel, reason: Message, problem: Problem = "unreadable", who: Who = {}
+        self, placed: Placed, parcel: Parcel, reason: Message, problem: Problem = "unreadable", who: Who = _NOBODY
     ) -> Submission:
         return self.submission(placed, parcel, who, self.exercises.likely(placed.exercise), (), problem, (reason,))
 
@@ -181,7 +182,7 @@ class ParcelReader:
         self,
         placed: Placed,
         parcel: Parcel,
-        who: Who = {},
+        who: Who = _NOBODY,
         exercises: tuple[str, ...] = (),
         entries: tuple[Entry, ...] = (),
         problem: Problem | None = None,

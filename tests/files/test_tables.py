@@ -78,3 +78,7 @@ def test_a_cover_sheet_is_passed_over():
 def test_a_workbook_that_cannot_be_read_says_what_to_do(data):
     with pytest.raises(FileError, match="XLSX or CSV"):
         read_table(data, "t.xlsx")
+
+
+def test_a_row_of_units_is_not_the_header():
+    assert split_header(read_table(b"x,y\n(cm),-\n1,2\n3,4\n", "t.csv")).header.cells == ("x", "y")

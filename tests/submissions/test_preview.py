@@ -79,3 +79,9 @@ def test_preview_of_a_missing_file_is_a_wrong_call(tmp_path):
 def test_a_sheet_is_previewed_across_or_down(tmp_path, text):
     (path := tmp_path / "pat.csv").write_text(text)
     assert [(line.id, line.read_as) for line in preview(path).lines] == [("a", "1"), ("b", "2/3")]
+
+
+def test_yes_and_no_are_shown_in_the_students_language(tmp_path):
+    blank = blank_answer_file("bowl", {"a": AnswerForm("truth"), "b": AnswerForm("truth")}, language="zh")
+    (path := tmp_path / "pat.yaml").write_text(f"{blank}a: 对\nb: no\n", "utf-8")
+    assert [line.read_as for line in preview(path).lines] == ["是", "否"]
