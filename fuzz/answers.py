@@ -12,6 +12,7 @@ import atheris
 import numpy as np
 
 with atheris.instrument_imports(include=["grader"]):
+    import grader.expressions.reading.mathematics  # noqa: F401  Loaded on first need, it would go uninstrumented.
     from grader.expressions.answers import AnswerForm, Reading, Unreadable
     from grader.expressions.errors import ParseError
     from grader.expressions.parser import parse
