@@ -4,6 +4,7 @@ import json
 import secrets
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
@@ -91,4 +92,7 @@ def _stored(drawn: Drawn) -> Any:
 def _restored(stored: Any) -> Drawn:
     if isinstance(stored, list):
         return tuple(map(_restored, stored))
-    return str(stored["text"]) if isinstance(stored, dict) else mpq(str(stored))
+    return str(stored["text"]) if isinstance(stored, dict) else _number(str(stored))
+
+
+_number = lru_cache(4096)(mpq)  # a class's draws are a few numbers many times over

@@ -55,7 +55,7 @@ def bits(number: mpq) -> int:
 
 
 def _is_long(number: Scalar, most: int) -> bool:
-    return type(number) is mpq and max(number.numerator.bit_length(), number.denominator.bit_length()) > most
+    return type(number) is mpq and (number.numerator.bit_length() > most or number.denominator.bit_length() > most)
 
 
 def bounded(number: Scalar) -> Scalar:

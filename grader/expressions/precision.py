@@ -20,7 +20,7 @@ from grader.expressions.limits import MAX_EXPONENT
 from grader.expressions.numbers import FINE_BITS, OUT_OF_RANGE, ZERO, Scalar, UndecidedError, bits
 from grader.expressions.registry import Function
 from grader.expressions.replay import Player
-from grader.expressions.scope import ROUNDED, Entries, Run, Scope
+from grader.expressions.scope import ROUNDED, Compute, Entries, Run, Scope
 from grader.expressions.tree import Node
 from grader.expressions.values import Value
 from grader.messages import _
@@ -30,8 +30,6 @@ _COARSE = (128, 192)
 _FINE = (2048, 4096, 8192)
 _LARGEST = mpq(10) ** MAX_EXPONENT
 _LARGEST_BITS = int(_LARGEST).bit_length()
-
-Compute = Callable[[Scope], Value]
 
 
 class Settled(NamedTuple):
@@ -113,7 +111,7 @@ class Evaluator:
         gmpy2.set_context(context)
         context.inexact = False
         try:
-            if label and self._player and (played := self._player.run((label, precision), compute, scope)):
+            if label and self._player and (played := self._player.run(label, precision, compute, scope)):
                 return played
             return scope.outcome(compute)
         except (gmpy2.OverflowResultError, gmpy2.UnderflowResultError):

@@ -1,18 +1,20 @@
 """The tapes of one exercise, and how a run of the evaluator is taken from them."""
 
 import threading
-from collections.abc import Callable, Hashable, Mapping, Set
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Mapping, Set
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from gmpy2 import mpq
 
 from grader.expressions import numbers, values
-from grader.expressions.errors import EvaluationError, NotRealError
-from grader.expressions.scope import Run, Scope
-from grader.expressions.tapes import Recording, Tape, Traced
+from grader.expressions.errors import EvaluationError
+from grader.expressions.scope import Compute, Run, Scope
+from grader.expressions.tapes import Playback, Recording, Tape, Traced
 from grader.expressions.values import Shape, Value
+from grader.messages import Message
 
 # Tracing costs about as much as this many plain evaluations save, so a few students never pay for it.
 PLAIN_RUNS_FIRST = 4
@@ -31,18 +33,19 @@ class Ending:
 
 
 @dataclass(slots=True)
-class Recipe:
-    tape: Tape[Ending]
-    plain_runs: int = PLAIN_RUNS_FIRST
-    ways_left: int = MOST_WAYS
+class Shelf:
+    """For given entries of one form: a tape at each precision, and how often each computation was not on its tape."""
+
+    tapes: dict[int, Tape[Ending]] = field(default_factory=dict)
+    misses: Counter[Hashable] = field(default_factory=Counter)
+    lock: threading.Lock = field(default_factory=threading.Lock)
 
 
 class Tapes:
     """Shared by tables that differ only in the given entries."""
 
     def __init__(self) -> None:
-        self._recipes: dict[Hashable, dict[Hashable, Recipe]] = {}
-        self.lock = threading.Lock()
+        self._shelves: defaultdict[Hashable, Shelf] = defaultdict(Shelf)
 
     def player(self, given: Mapping[str, Value]) -> "Player":
         inputs: list[mpq] = []
@@ -51,53 +54,51 @@ class Tapes:
             is_text = values.is_text(value)
             form.append((name, values.shape(value), tuple(values.entries(value)) if is_text else None))
             inputs += () if is_text else values.entries(value)
-        return Player(given, inputs, self._recipes.setdefault(tuple(form), {}), self.lock)
+        return Player(given, inputs, self._shelves[tuple(form)])
 
 
-@dataclass(slots=True)
 class Player:
-    """One student's numbers, with the tapes for numbers of those shapes."""
+    """One student's numbers, on the tapes for numbers of that form."""
 
-    given: Mapping[str, Value]
-    inputs: list[mpq]
-    recipes: dict[Hashable, Recipe]
-    lock: threading.Lock
+    def __init__(self, given: Mapping[str, Value], inputs: list[mpq], shelf: Shelf) -> None:
+        self.given, self.inputs, self.shelf = given, inputs, shelf
+        self._playbacks: dict[int, Playback[Ending]] = {}
 
-    def run(
-        self, label: Hashable, compute: Callable[[Scope], Value], root: Scope
-    ) -> tuple[Value, Set[Hashable]] | None:
+    def run(self, label: Hashable, precision: int, compute: Compute, root: Scope) -> tuple[Value, Set[Hashable]] | None:
         """What `compute` gives and reads, or None where it must be evaluated plainly. One label is one computation."""
-        with self.lock:
-            recipe = self.recipes.get(label) or self.recipes.setdefault(label, Recipe(Tape(len(self.inputs))))
-            played = recipe.tape.play(self.inputs)
-            if played is None and self._recorded(recipe, compute, root):
-                played = recipe.tape.play(self.inputs)
-        if played is None:
+        with self.shelf.lock:
+            if precision not in self._playbacks:
+                tape = self.shelf.tapes.setdefault(precision, Tape(len(self.inputs)))
+                self._playbacks[precision] = Playback(tape, self.inputs)
+            playback = self._playbacks[precision]
+            ending = playback.play(label)
+            if ending is None and self._recorded(label, playback.tape, compute, root):
+                ending = playback.play(label)
+        if ending is None:
             return None
-        ending, slots = played
         if ending.error:
             raise type(ending.error)(ending.error.reason)
         if not ending.slots:
             return ending.constant, ending.reads
         if not ending.shape:
-            return slots[ending.slots[0]], ending.reads
-        return np.array([slots[slot] for slot in ending.slots], object).reshape(ending.shape), ending.reads
+            return playback.slots[ending.slots[0]], ending.reads
+        return np.array([playback.slots[slot] for slot in ending.slots], object).reshape(ending.shape), ending.reads
 
-    def _recorded(self, recipe: Recipe, compute: Callable[[Scope], Value], root: Scope) -> bool:
-        recipe.plain_runs -= 1
-        if recipe.plain_runs >= 0 or not recipe.ways_left:
+    def _recorded(self, label: Hashable, tape: Tape[Ending], compute: Compute, root: Scope) -> bool:
+        misses = self.shelf.misses
+        misses[tape, label] += 1
+        if not PLAIN_RUNS_FIRST < misses[tape, label] <= MOST_WAYS:
             return False
-        recipe.ways_left -= 1
-        recording = Recording(recipe.tape, _add, _subtract)
+        recording = Recording(tape, _add, _subtract)
         scope = Scope({**root.table, **self._traced(recording)}, Run(root.run.functions))
         try:
-            recording.finish(_ending(*scope.outcome(compute), recipe.tape))
-        except NotRealError:
-            return False  # its message may quote this student's numbers
+            recording.finish(label, _ending(*scope.outcome(compute), tape))
         except EvaluationError as error:
-            recording.finish(Ending(frozenset(), error=error.with_traceback(None)))
+            if isinstance(error.reason, Message) and error.reason.values:
+                return False  # it may quote this student's numbers
+            recording.finish(label, Ending(frozenset(), error=type(error)(error.reason)))
         except TypeError:
-            recipe.ways_left = 0
+            misses[tape, label] = MOST_WAYS
             return False
         return True
 

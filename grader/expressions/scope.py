@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from grader.expressions.registry import Function
 
 Entries: TypeAlias = Mapping[Any, Any]
+Compute: TypeAlias = "Callable[[Scope], Value]"
 Step = TypeVar("Step", bound=Callable[..., Any])
 
 ROUNDED = object()  # counted among the reads of a value that rounding has touched
@@ -28,7 +29,7 @@ _MOST_REENTRIES = 3
 class Lazy:
     """An entry that is computed from others."""
 
-    compute: "Callable[[Scope], Value]"
+    compute: Compute
 
 
 def failing(reason: str) -> Lazy:
@@ -61,7 +62,7 @@ class Scope:
     def replace(self, entries: Entries) -> "Scope":
         return Scope({**self.table, **entries}, self.run, self, entries) if entries else self
 
-    def outcome(self, compute: "Callable[[Scope], Value]") -> tuple[Value, set[Hashable]]:
+    def outcome(self, compute: Compute) -> tuple[Value, set[Hashable]]:
         """A whole computation's value, and all that it read."""
         self.run.reads = set()
         value = defined(compute(self))

@@ -18,51 +18,72 @@ Ending = TypeVar("Ending")
 Operation = Callable[[Any, Any], Any]
 Step = tuple[Operation, int, int, int]  # an operation, the slots of its operands, and the slot of its result
 
-MOST_SLOTS = 20_000
+MOST_STEPS = 20_000  # on one way; a longer computation is evaluated plainly
+MOST_SLOTS = 500_000
 
 
 @dataclass(slots=True)
 class Stretch(Generic[Ending]):
-    """Steps up to a fork on the value in one slot, or up to the end."""
+    """Steps up to a fork on the value in one slot, or up to the end. Equal steps on one tape have one `number`."""
 
-    steps: list[Step]
+    steps: tuple[Step, ...]
+    number: int
     fork: int = -1
     ways: "dict[Hashable, Stretch[Ending]]" = field(default_factory=dict)
     ending: Ending | None = None
 
 
 class Tape(Generic[Ending]):
-    """Every way that one computation has gone. Its first slots are the inputs."""
+    """Every way that each labelled computation has gone, at one precision. The first slots are the inputs."""
 
     def __init__(self, inputs: int) -> None:
-        self.template: list[Any] = [None] * inputs
-        self.slots: dict[Hashable, int] = {}
-        self.start: dict[Hashable, Stretch[Ending]] = {}
-
-    def play(self, inputs: Sequence[mpq]) -> tuple[Ending, list[Any]] | None:
-        """How it ends for these inputs, with every slot's value. None if it has never gone their way."""
-        slots = self.template.copy()
-        slots[: len(inputs)] = inputs
-        stretch = self.start.get(None)
-        while stretch:
-            for operation, a, b, result in stretch.steps:
-                slots[result] = operation(slots[a], slots[b])
-            if stretch.ending is not None:
-                return stretch.ending, slots
-            stretch = stretch.ways.get(slots[stretch.fork])
-        return None
+        self.constants: dict[int, Any] = {}
+        self.starts: dict[Hashable, Stretch[Ending]] = {}
+        self._slots: dict[Hashable, int] = {number: number for number in range(inputs)}
+        self._numbers: dict[tuple[Step, ...], int] = {}
 
     def place(self, x: Any) -> int:
-        return x.slot if type(x) is Traced else self.slot((type(x).__name__, x), x)
+        if type(x) is Traced:
+            return x.slot
+        self.constants[slot := self.slot((type(x).__name__, x))] = x
+        return slot
 
-    def slot(self, meaning: Hashable, constant: object = None) -> int:
-        """One slot for one meaning, so that nothing is computed twice and all ways agree on what they share."""
-        if meaning not in self.slots:
-            if len(self.template) > MOST_SLOTS:
-                raise TypeError("too long to trace")
-            self.slots[meaning] = len(self.template)
-            self.template.append(constant)
-        return self.slots[meaning]
+    def slot(self, meaning: Hashable) -> int:
+        """One slot for one meaning, so that all computations and ways agree on what they share."""
+        if len(self._slots) > MOST_SLOTS:
+            raise TypeError("the tape is full")
+        return self._slots.setdefault(meaning, len(self._slots))
+
+    def stretch(self, steps: Sequence[Step], fork: int = -1, ending: Ending | None = None) -> Stretch[Ending]:
+        return Stretch(tuple(steps), self._numbers.setdefault(tuple(steps), len(self._numbers)), fork, ending=ending)
+
+
+class Playback(Generic[Ending]):
+    """A tape on one set of inputs. Steps that a key and its mistakes share are taken once."""
+
+    __slots__ = ("_constants", "_taken", "slots", "tape")
+
+    def __init__(self, tape: Tape[Ending], inputs: Sequence[mpq]) -> None:
+        self.tape, self.slots = tape, dict[int, Any](enumerate(inputs))
+        self._taken: set[int] = set()
+        self._constants = 0
+
+    def play(self, label: Hashable) -> Ending | None:
+        """How the computation ends, or None if it has never gone the way of these inputs."""
+        slots, taken = self.slots, self._taken
+        if self._constants != len(self.tape.constants):
+            slots.update(self.tape.constants)
+            self._constants = len(self.tape.constants)
+        stretch = self.tape.starts.get(label)
+        while stretch:
+            if stretch.number not in taken:
+                for operation, a, b, result in stretch.steps:
+                    slots[result] = operation(slots[a], slots[b])
+                taken.add(stretch.number)
+            if stretch.ending is not None:
+                return stretch.ending
+            stretch = stretch.ways.get(slots[stretch.fork])
+        return None
 
 
 class Recording(Generic[Ending]):
@@ -80,6 +101,8 @@ class Recording(Generic[Ending]):
         slots = self.tape.place(a), self.tape.place(b)
         result = self.tape.slot((operation, *slots))
         if result not in self._done:
+            if len(self._done) > MOST_STEPS:
+                raise TypeError("too long to trace")
             self._done[result] = Traced(operation(_number(a), _number(b)), result, self)
             self._steps.append((operation, slots[0], slots[1], result))
         traced: Traced = self._done[result]
@@ -89,15 +112,15 @@ class Recording(Generic[Ending]):
         """A result that the evaluation may act on, which makes it a fork."""
         traced = self.compute(operation, a, b)
         if self._steps:
-            self._way.append((Stretch(self._steps, traced.slot), traced.number))
+            self._way.append((self.tape.stretch(self._steps, traced.slot), traced.number))
             self._steps = []
         return traced.number
 
-    def finish(self, ending: Ending) -> None:
-        ways, outcome = self.tape.start, None
+    def finish(self, label: Hashable, ending: Ending) -> None:
+        ways, outcome = self.tape.starts, label
         for stretch, taken in self._way:
             ways, outcome = ways.setdefault(outcome, stretch).ways, taken
-        ways[outcome] = Stretch(self._steps, ending=ending)
+        ways[outcome] = self.tape.stretch(self._steps, ending=ending)
 
 
 def _number(x: Any) -> Any:

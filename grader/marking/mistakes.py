@@ -22,7 +22,7 @@ from grader.messages import Message, _
 from grader.solver import Key, Problem, descent, losses, model
 from grader.solver.functions import as_labelled
 from grader.solver.model import Model, Point, Rows
-from grader.solver.solution import Change, unchanged
+from grader.solver.solution import Change
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,10 +34,12 @@ class Mistake:
 
 @dataclass(frozen=True, slots=True)
 class OfMethod(Mistake):
-    """Found by solving again. `change` gives None where the key never takes the step in question."""
+    """Found by solving again. `change` gives None where the key never takes the step in question.
 
-    change: Callable[[Problem, Key], Change | None]
-    negates: bool = False
+    With no `change`, it is the finished key that is negated.
+    """
+
+    change: Callable[[Problem, Key], Change | None] | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +52,8 @@ class OfRounding(Mistake):
 
 def swapping(steps: Mapping[Any, Any]) -> Callable[[Problem, Key], Change | None]:
     """Each usual step, and the step that is taken in its place."""
-    return lambda _problem, key: None if key.reads.isdisjoint(steps) else partial(Scope.replace, entries=steps)
+    usual, change = frozenset(steps), partial(Scope.replace, entries=steps)
+    return lambda _problem, key: None if usual.isdisjoint(key.reads) else change
 
 
 def _instead_of_others(chosen: object, family: list[Any]) -> Callable[[Problem, Key], Change | None]:
@@ -188,8 +191,7 @@ _ENTRIES: list[OfMethod | OfRounding] = [
         "sign",
         "The negative of the key",
         _("You may have a sign the wrong way round."),
-        lambda _problem, _key: unchanged,
-        negates=True,
+        None,
     ),
     OfMethod(
         "error-times-input",

@@ -90,9 +90,10 @@ class KeyedQuestion:
         """Where each mistake that applies would lead. With few answers to pick from, only the teacher's own do."""
         problem, found = self.solution.problem, []
         for mistake in () if self.key.rivals or isinstance(self.target, WordTarget) else _OF_METHOD:
-            if change := mistake.change(problem, self.key):
-                negated = Unary("-", Name(question_entry(self.question.id))) if mistake.negates else None
-                found.append((self._diagnosis(mistake), self.again(change, negated, mistake.id)))
+            if mistake.change is None:
+                found.append((self._diagnosis(mistake), self._negated()))
+            elif change := mistake.change(problem, self.key):
+                found.append((self._diagnosis(mistake), self.again(change, label=mistake.id)))
         for own in self.question.mistakes:
             credit = self.spec.credit.get(own.id, ZERO) if own.credit is None else own.credit
             found.append(
@@ -102,6 +103,11 @@ class KeyedQuestion:
                 )
             )
         return [(diagnosis, target) for diagnosis, target in found if target]
+
+    def _negated(self) -> Target | None:
+        if self.question.variables:
+            return self.again(tree=Unary("-", Name(question_entry(self.question.id))), label="negated")
+        return self._around(-self.key.value, exact=self.key.exact)
 
     def diagnose(self, reading: Reading) -> list[Diagnosis]:
         """Every mistake that fits a wrong answer. The teacher's own replaces a built-in one of the same id."""

@@ -13,7 +13,7 @@ from grader.expressions.numbers import ONE, ZERO
 from grader.expressions.precision import KEPT_DIGITS
 from grader.expressions.tree import Node, Number, Unary, Vector
 from grader.expressions.values import Shape, Value
-from grader.marking.tolerance import TEN, last_unit, limit
+from grader.marking.tolerance import TEN, is_far, last_unit, limit
 from grader.specs import Tolerance
 
 _QUOTES = "\"'“”‘’「」 "
@@ -53,16 +53,25 @@ def _folded(value: object) -> object:
 class NumberTarget:
     """A number, a vector or a matrix."""
 
-    __slots__ = ("keys", "limits", "shape", "tolerance", "value")
+    __slots__ = ("_limits", "exact", "keys", "shape", "tolerance", "value")
 
     def __init__(self, value: Value, tolerance: Tolerance | None, *, exact: bool) -> None:
-        self.value, self.tolerance, self.shape = value, tolerance, squeezed(value)
+        self.value, self.tolerance, self.exact, self.shape = value, tolerance, exact, squeezed(value)
         self.keys: list[mpq] = values.entries(value)
-        self.limits = [limit(key, tolerance, exact=exact) + (0 if exact else abs(key) * _ROUNDING) for key in self.keys]
+        self._limits: list[mpq] = []
+
+    @property
+    def limits(self) -> list[mpq]:
+        if not self._limits:
+            slack = ZERO if self.exact else _ROUNDING
+            self._limits = [limit(key, self.tolerance, exact=self.exact) + abs(key) * slack for key in self.keys]
+        return self._limits
 
     def share(self, reading: Reading) -> mpq:
         if type(reading.value) is mpq and reading.exact and not self.shape:
-            return ONE if abs(reading.value - self.keys[0]) <= self.limits[0] else ZERO
+            key = self.keys[0]
+            gap = abs(reading.value - key)
+            return ZERO if is_far(gap, key, self.tolerance) or gap > self.limits[0] else ONE
         if squeezed(reading.value) != self.shape:
             return ZERO
         return mpq(len(self.keys) - len(list(self._misses(reading))), len(self.keys))

@@ -12,6 +12,7 @@ from grader.specs import Question, Spec, Tolerance
 
 DEFAULT_SIGFIGS = 3
 TEN = mpq(10)
+_HUNDREDTH = mpq(1, 100)
 _LARGEST_ROUNDED_COUNT = 10**15
 _ten_to = lru_cache(256)(TEN.__pow__)
 
@@ -46,11 +47,16 @@ def limit(key: mpq, tolerance: Tolerance | None, *, exact: bool = True) -> mpq:
     if unit := last_unit(key, tolerance):
         # A huge inexact key is whole only because its last digits were rounded away.
         is_count = tolerance is None and key.denominator == 1 and (exact or abs(key) < _LARGEST_ROUNDED_COUNT)
-        return min(unit / 2, HALF) if is_count else unit / 2
+        return min(unit * HALF, HALF) if is_count else unit * HALF
     assert tolerance
     if not key and tolerance.abs is None:
         return tolerance.rel or ZERO
     return max(tolerance.abs or ZERO, (tolerance.rel or ZERO) * abs(key))
+
+
+def is_far(gap: mpq, key: mpq, tolerance: Tolerance | None) -> bool:
+    """A quick no: under the default rule, no limit passes a hundredth of the key. Most mistakes are further off."""
+    return tolerance is None and bool(key) and gap > abs(key) * _HUNDREDTH
 
 
 def describe(tolerance: Tolerance | None) -> Message:

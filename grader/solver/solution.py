@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
 from gmpy2 import mpq
@@ -12,8 +12,8 @@ from grader.expressions.answers import AnswerForm
 from grader.expressions.errors import EvaluationError
 from grader.expressions.evaluate import evaluate
 from grader.expressions.logic import truth
-from grader.expressions.precision import Compute, Evaluator, Settled
-from grader.expressions.scope import Lazy, Scope
+from grader.expressions.precision import Evaluator, Settled
+from grader.expressions.scope import Compute, Lazy, Scope
 from grader.expressions.tree import Call, Name, Node, Vector
 from grader.expressions.values import Value
 from grader.messages.faults import Finding, SpecError
@@ -32,6 +32,7 @@ Change = Callable[[Scope], Scope]
 _KEY = "the key"
 _BY_ROW = ("predict", "residuals", "losses")
 _POINTS = ("gradient", "descend", "fit", "best")
+_form = cache(AnswerForm)
 
 
 def unchanged(scope: Scope) -> Scope:
@@ -168,17 +169,16 @@ class Solution:
             return Key(AnswerForm("formula", tuple(question.variables), decimal_mark=mark), reads=reads)
         settled = self.again(question.id, label=_KEY)
         kind, value = answer_of(question, settled)
-        top, names = self._outermost(question), tuple(question.choices or ())
-        function = top.function if isinstance(top, Call) else None
-        if kind == "vector" and len(value) == len(self.problem.parameters) and self._is_point(top):
+        names, picks = tuple(question.choices or ()), best in settled.reads
+        if kind == "vector" and len(value) == len(self.problem.parameters) and self._is_point(question):
             names = self.problem.parameters
         return Key(
-            AnswerForm(kind, names, question.form == "number", mark),
+            _form(kind, names, question.form == "number", mark),
             value,
             settled.exact,
-            kind in ("truth", "choice") or best in settled.reads,
+            kind in ("truth", "choice") or picks,
             settled.reads,
-            self._rivals(top, value) if isinstance(top, Call) and function == "best" else (),
+            self._rivals(question, value) if picks else (),
         )
 
     def _outermost(self, question: Question) -> Node:
@@ -187,13 +187,18 @@ class Solution:
             node = self.problem.definitions[node.name]
         return node
 
-    def _is_point(self, top: Node) -> bool:
+    def _is_point(self, question: Question) -> bool:
         """Whether a vector of the right length is made from a point, and so may be given by the parameters' names."""
+        top = self._outermost(question)
         if isinstance(top, Vector) or (isinstance(top, Call) and top.function in _BY_ROW):
             return False
         return any(isinstance(node, Call) and node.function in _POINTS for node in self.problem.reach(top))
 
-    def _rivals(self, call: Call, winner: Value) -> tuple[Value, ...]:
+    def _rivals(self, question: Question, winner: Value) -> tuple[Value, ...]:
+        call = self._outermost(question)
+        if not (isinstance(call, Call) and call.function == "best"):
+            return ()
+
         def candidates(scope: Scope) -> Value:
             model = Model(scope)
             return values.stack([model.value_of(model.point(evaluate(node, scope))) for node in call.arguments])
