@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from django.utils import timezone
 
-from grader.course.classroom import Classroom
 from grader.course.outcome import Outcome
 from grader.course.results import Result
 from grader.course.roster import Roster
@@ -21,13 +20,7 @@ def class_rows(served: Served, students: Sequence[Person]) -> list[Result]:
     for attempt in Attempt.objects.filter(exercise_id=served.id):
         attempts[attempt.person_id].append(attempt)
     served.fetch_variants()
-    classroom = Classroom({served.id: served.restored.variants}, {served.id: served.decisions}, None)
-    return [
-        served.settled(served.results(person, attempts[person.pk]))
-        if attempts[person.pk]
-        else classroom.absent(person.handle, person.name or None, served.id)
-        for person in students
-    ]
+    return [served.settled(person, served.results(person, attempts[person.pk])) for person in students]
 
 
 def class_outcome(exercises: Sequence[Served]) -> Outcome:

@@ -1,6 +1,5 @@
 """Snapshots of specs in the database, and the problems restored from them."""
 
-import threading
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -24,7 +23,6 @@ class Restored:
 
     `shown` stands for the problem as students see it, in a form that lets nobody test a guess at the spec.
     `logged` holds the parsed decisions by row, and `graded` the results by receipt, with the decisions behind each.
-    Solutions and markers fill their caches as they work, so a thread holds `lock` while it uses one.
     """
 
     edition: int
@@ -34,7 +32,6 @@ class Restored:
     filed: Decisions
     logged: dict[int, Decisions] = field(default_factory=dict)
     graded: dict[str, tuple[object, Result]] = field(default_factory=dict)
-    lock: threading.RLock = field(default_factory=threading.RLock)
 
 
 def spec_folder(exercises: Path) -> Path:

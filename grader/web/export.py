@@ -7,7 +7,7 @@ from grader.course.service_export import write_export
 from grader.messages.faults import UsageError
 from grader.web import accounts, variant_store
 from grader.web.models import Attempt, Exercise, Site
-from grader.web.served import copies
+from grader.web.served import in_service
 
 
 def export_submissions(folder: Path) -> list[str]:
@@ -18,7 +18,7 @@ def export_submissions(folder: Path) -> list[str]:
     # Attempts first: whatever one refers to was stored before it, so the service need not stop for this.
     stored = Attempt.objects.select_related("person").order_by("exercise_id", "person__handle", "number")
     attempts = [(attempt.exercise_id, attempt.handed_in_by(attempt.person)) for attempt in stored]
-    exercises = copies(withdrawn_too=True)
+    exercises = in_service(withdrawn_too=True)
     for served in exercises:  # An applied edit may have added a draw that some students have yet to look at.
         served.fetch_variants()
         served.give_all({attempt.student for exercise, attempt in attempts if exercise == served.id})

@@ -45,12 +45,10 @@ def as_text(served: Served, answers: Answers) -> dict[str, str]:
 
 def readings(served: Served, student: str, answers: Answers) -> dict[str, Reading | Unreadable]:
     """How each answer that is not blank is read. The reader gets a question's form, and never its key."""
-    texts = as_text(served, answers)
-    with served.solution(student) as solution:
-        forms = {name: solution.key(name).form for name in texts}
+    solution = served.solution(student)
     read = {
-        name: answer if isinstance(answer := answers[name], Unreadable) else read_answer(text, forms[name])
-        for name, text in texts.items()
+        name: answer if isinstance(answer := answers[name], Unreadable) else read_answer(text, solution.key(name).form)
+        for name, text in as_text(served, answers).items()
     }
     return {name: reading for name, reading in read.items() if reading is not None}
 

@@ -9,6 +9,7 @@ from grader.course.deadlines import closes_for, due_for
 from grader.course.visibility import Standing, View
 from grader.web.models import Attempt, Person
 from grader.web.served import Served, open_to_students
+from grader.web.turns import turn_of
 
 _ATTEMPTS = "SELECT * FROM web_attempt WHERE person_id = %s AND exercise_id = %s ORDER BY number"
 
@@ -27,23 +28,20 @@ class SeenAttempt:
 
 @dataclass(frozen=True, slots=True)
 class Progress:
-    """`late` says that an attempt made now would be."""
+    """`late` says that an attempt made now would be. A student who never submitted may have `key_shown` too."""
 
     served: Served
     standing: Standing
     due: datetime | None
     closes: datetime | None
     late: bool
+    key_shown: bool
     attempts: tuple[SeenAttempt, ...]
 
     @property
     def headline(self) -> SeenAttempt | None:
         """The attempt that counts or, while that is not told, the latest."""
         return next((attempt for attempt in reversed(self.attempts) if attempt.counts is not False), None)
-
-    @property
-    def key_shown(self) -> bool:
-        return any(attempt.view.shows_key for attempt in self.attempts)
 
 
 def attempts_of(served: Served, person: Person) -> list[Attempt]:
@@ -52,20 +50,21 @@ def attempts_of(served: Served, person: Person) -> list[Attempt]:
 
 def progress_of(served: Served, person: Person, now: datetime, attempts: Sequence[Attempt] | None = None) -> Progress:
     attempts = attempts_of(served, person) if attempts is None else attempts
-    results = served.results(person, attempts)
-    settled = served.settled(results) if results else None
-    views = [served.view(settled if settled and settled.source == r.source else r, now) for r in results]
+    with turn_of(person.handle):
+        results = served.results(person, attempts)
+    settled = served.settled(person, results)
+    views = [served.view(settled if settled.source == result.source else result, now) for result in results]
+    key_shown = any(view.shows_key for view in views) if views else served.shows_key(settled, now)
     compared = len(results) > 1 and any(result.late for result in results)
     hidden = compared and any(view.waiting or view.level == "none" for view in views)
     seen = tuple(
         SeenAttempt(a.number, a.receipt, a.time, a.answers, view, None if hidden else a.receipt == settled.source)
         for a, view in zip(attempts, views, strict=True)
-        if settled
     )
     spec, decisions, student = served.spec, served.decisions, person.handle
-    due = due_for(spec, decisions, student)
+    due, closes = due_for(spec, decisions, student), closes_for(spec, decisions, student)
     standing = served.standing(student, now, len(attempts))
-    return Progress(served, standing, due, closes_for(spec, decisions, student), bool(due and now > due), seen)
+    return Progress(served, standing, due, closes, bool(due and now > due), key_shown, seen)
 
 
 def all_progress(person: Person, now: datetime) -> list[Progress]:

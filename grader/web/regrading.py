@@ -41,7 +41,7 @@ def proposal(served: Served) -> Served | None:
 
 def preview(served: Served, proposed: Served) -> Regrade:
     students, now = accounts.students(), timezone.now()
-    rows = zip(class_rows(served, students), class_rows(proposed, students), strict=True)
+    rows = list(zip(class_rows(served, students), class_rows(proposed, students), strict=True))
     marked = [
         (before, after) for before, after in rows if before.status != "missing" or before.excused != after.excused
     ]
@@ -52,9 +52,8 @@ def preview(served: Served, proposed: Served) -> Regrade:
         changed_parts(shown_parts(served.problem), shown_parts(proposed.problem)),
         [
             row.student
-            for row, _after in marked
-            if proposed.standing(row.student, now, row.attempts_used or 0).can_submit
-            and served.view(row, now).shows_key
+            for row, _after in rows
+            if proposed.standing(row.student, now, row.attempts_used or 0).can_submit and served.shows_key(row, now)
         ],
         [f"{row.summary} ({proposed.log.lapsed[row.pk]})" for row in proposed.log.rows if row.pk in lapsing],
         newly_drawn(served, proposed),

@@ -1,13 +1,14 @@
 """The exercises in service, as this request finds them in the database."""
 
 import threading
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 
 from django.db import connection
 
+from grader.course.classroom import Classroom
 from grader.course.decisions import Decisions
 from grader.course.outcome import Outcome
 from grader.course.record import record_path
@@ -16,8 +17,8 @@ from grader.course.scoring import grade_attempt
 from grader.course.settling import settle
 from grader.course.visibility import Standing, View, is_open, standing_of
 from grader.messages.faults import UsageError
+from grader.reports.keys import key_texts
 from grader.solver import Problem, Solution
-from grader.solver.working.explain import key_text
 from grader.specs import Spec
 from grader.web import variant_store
 from grader.web.decision_log import DecisionLog, read_log
@@ -47,50 +48,52 @@ class Served:
     def standing(self, student: str, now: datetime, attempts_used: int) -> Standing:
         return standing_of(self.spec, self.decisions, student, now, attempts_used)
 
-    @contextmanager
-    def solution(self, student: str) -> Iterator[Solution]:
-        """The student's version, for this thread alone. It is given to them now if they had none."""
-        with self.restored.lock:
-            self._give(student)
-            yield self.restored.variants.solution(student)
+    def solution(self, student: str) -> Solution:
+        """The student's version, which is given to them now if they had none."""
+        self._give(student)
+        return self.restored.variants.solution(student)
 
     def results(self, person: Person, attempts: Sequence[Attempt]) -> list[Result]:
-        """A result for each of all of one student's attempts."""
+        """A result for each of all of one student's attempts. Marking may be slow, so it holds no lock."""
         bearing, kept, results = self.log.bearing_on(person.handle), self.restored.graded, []
         for attempt in attempts:
             state, result = kept.get(attempt.receipt, (None, None))
             if result is None or state != bearing or result.status == "error":
-                with self.restored.lock:
-                    self.give_all([person.handle])
-                    result = grade_attempt(attempt.handed_in_by(person), self.restored.variants, self.decisions)
+                self.give_all([person.handle])
+                result = grade_attempt(attempt.handed_in_by(person), self.restored.variants, self.decisions)
                 kept[attempt.receipt] = bearing, result
             results.append(replace(result, name=person.name or None, attempts_used=len(attempts)))
         return results
 
-    def settled(self, results: Sequence[Result]) -> Result:
-        """No two of a student's attempts share a time, so they never conflict."""
-        return settle(results, self.decisions, self.spec.language)[0]
+    def settled(self, person: Person, results: Sequence[Result]) -> Result:
+        """The student's one row. No two of their attempts share a time, so they never conflict."""
+        if results:
+            return settle(results, self.decisions, self.spec.language)[0]
+        classroom = Classroom({self.id: self.restored.variants}, {self.id: self.decisions}, None)
+        return classroom.absent(person.handle, person.name or None, self.id)
 
     def view(self, result: Result, now: datetime) -> View:
         outcome = Outcome((result,), {self.id: self.restored.variants}, decisions={self.id: self.decisions})
-        with self.restored.lock:
-            return outcome.view(result, now)
+        return outcome.view(result, now)
 
-    def keys(self, student: str) -> dict[str, str]:
-        with self.solution(student) as solution:
-            return {question.id: key_text(solution, question.id) for question in self.spec.questions if question.ask}
+    def shows_key(self, row: Result, now: datetime) -> bool:
+        """Whoever never submitted waits for a release, so that a spec with last year's deadline gives nothing away."""
+        if row.status == "missing":
+            return self.decisions.released and not self.standing(row.student, now, 0).can_submit
+        return self.view(row, now).shows_key
+
+    def keys(self, student: str) -> Mapping[str, str]:
+        return key_texts(self.solution(student))
 
     def fetch_variants(self) -> None:
         """Everyone's numbers in one query, ahead of work on the whole class."""
-        if self.personal:
-            stored = variant_store.stored(self.id)
-            with self.restored.lock:
-                self.restored.given.update(stored)
+        for student, given in variant_store.stored(self.id).items() if self.personal else ():
+            self.restored.given.setdefault(student, given)
 
     def give_all(self, students: Iterable[str]) -> None:
         """See that they have numbers. Where none can be drawn, the core gives the row the status `error`."""
         for student in students:
-            with self.restored.lock, suppress(UsageError):
+            with suppress(UsageError):
                 self._give(student)
 
     def _give(self, student: str) -> None:
@@ -99,10 +102,12 @@ class Served:
             given[student] = (variant_store.foresee if self.trial else variant_store.issue)(self.problem, student)
 
 
-def in_service(exercise: str | None = None) -> list[Served]:
+def in_service(exercise: str | None = None, *, withdrawn_too: bool = False) -> list[Served]:
     """Drafts and unopened exercises too, so for the teacher alone."""
     with connection.cursor() as cursor:
-        cursor.execute("SELECT id, applied_id, revision, seed FROM web_exercise WHERE NOT withdrawn")
+        cursor.execute(
+            "SELECT id, applied_id, revision, seed FROM web_exercise WHERE NOT withdrawn OR %s", [withdrawn_too]
+        )
         return [_current(*row) for row in sorted(cursor.fetchall()) if exercise in (None, row[0])]
 
 
@@ -111,18 +116,8 @@ def open_to_students(now: datetime, exercise: str | None = None) -> list[Served]
 
 
 def on_trial(exercise: Exercise, edition: int) -> Served:
-    """A copy of its own, which keeps no student waiting and leaves no numbers behind."""
+    """A copy of its own, which leaves no numbers behind."""
     return _under_decisions(exercise.id, restore(edition), exercise.seed, trial=True)
-
-
-def copies(exercise: str | None = None, *, withdrawn_too: bool = False) -> list[Served]:
-    """For a report or an export, which may work on solutions for as long as it likes."""
-    rows = Exercise.objects.all() if exercise is None else Exercise.objects.filter(pk=exercise)
-    return [
-        _under_decisions(row.pk, restore(row.applied_id), row.seed, trial=False)
-        for row in sorted(rows, key=lambda row: row.pk)
-        if withdrawn_too or not row.withdrawn
-    ]
 
 
 _latest: dict[str, tuple[tuple[int, str], Served]] = {}

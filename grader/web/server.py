@@ -74,5 +74,7 @@ def _export_key(serving: Serving) -> str:
     try:
         return service_key(serving.exercises)
     except OSError:
-        log.info("The specs' folder cannot be written, so `grader grade` will need --trust-export for an export.")
+        log.info(
+            "The specs' folder cannot be written. After an edit, `grade` will need --trust-export for old exports."
+        )
         return secrets.token_hex(32)

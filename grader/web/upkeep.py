@@ -26,7 +26,7 @@ class Upkeep:
     """`cautions` tells the teacher, by exercise, where the record and the service disagree."""
 
     def __init__(self) -> None:
-        self.cautions: dict[str, str] = {}
+        self.cautions: dict[str, str | None] = {}
         self._in_step: dict[str, object] = {}
 
     def start(self) -> None:
@@ -54,22 +54,16 @@ class Upkeep:
         state = (served.restored.edition, stamp(path), given.count(), Person.objects.count())
         if state == self._in_step.get(served.id):
             return
-        self.cautions.pop(served.id, None)
         try:
-            differing = variant_store.reconcile(served.problem)
+            caution = variant_store.reconcile(served.problem)
             end = time.monotonic() + _DRAWING
             for person in Person.objects.filter(is_teacher=False).exclude(handle__in=given.values("student")):
-                with served.solution(person.handle):
-                    if time.monotonic() > end:
-                        break
+                served.solution(person.handle)
+                if time.monotonic() > end:
+                    break
         except UsageError as error:
-            self.cautions[served.id] = str(error)
-        else:
-            if differing:
-                self.cautions[served.id] = (
-                    f"{path} has other numbers than the service gave to {', '.join(differing[:10])}. "
-                    "The service marks against its own, so do not give out their printed sheets."
-                )
+            caution = str(error)
+        self.cautions = {**self.cautions, served.id: caution}  # a new one, since a request may be reading the old
         self._in_step[served.id] = state
 
 

@@ -53,30 +53,38 @@ def foresee(problem: Problem, student: str) -> Given:
     return kept if complete(problem, kept) else draw_variant(problem, seed, student, kept)
 
 
-def reconcile(problem: Problem) -> list[str]:
-    """Give the database and the record each what only the other has. Returns the students on whom they differ."""
+def reconcile(problem: Problem) -> str | None:
+    """Give the database and the record each what only the other has. Returns a caution where they still disagree."""
     exercise, path = problem.exercise.id, record_path(problem.exercise)
     differing: list[str] = []
 
     def merged(record: Record) -> Record:
         with writing():  # one step, so that nobody sees the seed and draws for a student who has a handout
             Exercise.objects.filter(pk=exercise, seed="").update(seed=record.seed)
-            known = stored(exercise)
+            known = set(Variant.objects.filter(exercise_id=exercise).values_list("student", flat=True))
             new = (
                 Variant(exercise_id=exercise, student=student, given=given_to_json(given))
                 for student, given in record.students.items()
                 if student not in known
             )
             Variant.objects.bulk_create(new, ignore_conflicts=True)
-        differing[:] = [s for s, given in record.students.items() if _differ(given, known.get(s, {}))]
-        both = {s: {**known.get(s, {}), **record.students.get(s, {})} for s in (*known, *record.students)}
+        own = stored(exercise)
+        differing[:] = [s for s, given in record.students.items() if _differ(given, own[s])]
+        both = {student: {**given, **record.students.get(student, {})} for student, given in own.items()}
         return replace(record, seed=seed_of(exercise), students=both, issuer="service")
 
     try:
         update_record(path, merged)
-    except OSError:  # In a folder that cannot be written, no handout can add to the record either.
-        merged(read_record(path) or Record())
-    return differing
+    except OSError:
+        record = read_record(path) or Record()
+        if merged(record).students != record.students and not differing:
+            return f"{path} cannot be written, so it lacks the numbers given here. Print no new sheets from it."
+    if differing:
+        return (
+            f"{path} has other numbers than the service gave to {', '.join(differing[:10])}. "
+            "The service marks against its own, so do not give out their printed sheets."
+        )
+    return None
 
 
 def _differ(one: Mapping[str, object], other: Mapping[str, object]) -> bool:

@@ -8,9 +8,10 @@ import os
 import re
 import subprocess
 import sys
+import time
 import urllib.error
 import urllib.request
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from email.message import Message
@@ -19,6 +20,10 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlencode
+
+from typer.testing import CliRunner, Result
+
+from grader.cli import application
 
 # By hand: the residuals are -1, -1, -2 at 1, so a is 6/6, and -1/2, 0, -1/2 at 1.5, so b is 0.5/6.
 LINE = """\
@@ -54,6 +59,15 @@ def due(**offset: float) -> str:
     return f"timezone: UTC\ndue: {when(**offset)}\n"
 
 
+def eventually(find: Callable[[], Any]) -> Any:
+    """What the service does between requests. Only a failure takes the whole minute."""
+    end = time.monotonic() + 60
+    while not (found := find()):
+        assert time.monotonic() < end
+        time.sleep(0.05)
+    return found
+
+
 def drawn_number(page: str) -> int:
     """The k of `DRAWN`, from any page that shows it."""
     return int(re.search(r"Your number is\s*(\d{3})", text_of(page))[1])
@@ -61,6 +75,11 @@ def drawn_number(page: str) -> int:
 
 def text_of(page: str) -> str:
     return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", page)).split())
+
+
+def offline(*arguments: object) -> Result:
+    """A command that needs no database, in this process."""
+    return CliRunner().invoke(application(), list(map(str, arguments)))
 
 
 def grader(*arguments: object, **variables: str) -> subprocess.CompletedProcess[str]:
@@ -159,13 +178,14 @@ class Service:
     def __init__(self, folder: Path, *options: str, data: str = "data", database: str | None = None) -> None:
         self.exercises, self.data, self.log = folder / "exercises", folder / data, folder / f"{data}.log"
         self.options, self.variables = options, {"DATABASE_URL": database} if database else {}
+        self.program: list[Any] = [sys.executable, "-m", "grader"]
         self.exercises.mkdir(exist_ok=True)
 
     def launch(self, port: int = 0) -> None:
         arguments = ("serve", self.exercises, "--data-dir", self.data, "--port", str(port), *self.options)
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(
-                [sys.executable, "-m", "grader", *arguments],
+                [*self.program, *arguments],
                 stdout=subprocess.PIPE,
                 stderr=log,
                 encoding="utf-8",

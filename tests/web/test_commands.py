@@ -1,6 +1,7 @@
 """`serve`, `invite`, `submit` and `export submissions`, as they are typed."""
 
 import json
+import os
 import socket
 import subprocess
 import sys
@@ -13,7 +14,7 @@ from typer.testing import CliRunner
 from grader.cli import application
 from grader.web import client
 from tests.web.cluster import free_port
-from tests.web.harness import DRAWN, LINE, RIGHT, Service, Visitor, drawn_number, grader
+from tests.web.harness import DRAWN, LINE, RIGHT, Service, Visitor, drawn_number, eventually, grader, offline
 
 
 @pytest.fixture
@@ -150,17 +151,39 @@ def test_the_service_and_the_handouts_agree_on_everyones_numbers(tmp_path):
     service.write("own", DRAWN)
 
     def printed(student):
-        done = grader("solve", service.exercises / "own.yaml", "--student", student, "--format", "json")
-        return done.returncode == 0 and json.loads(done.stdout)["questions"][0]["value"] / 2
+        done = offline("solve", service.exercises / "own.yaml", "--student", student, "--format", "json")
+        return done.exit_code == 0 and json.loads(done.stdout)["questions"][0]["value"] / 2
 
     (early,) = service.invite("early")
-    grader("handout", service.exercises, "--roster", tmp_path / "roster.csv", "--out", tmp_path / "sheets")
+    offline("handout", service.exercises, "--roster", tmp_path / "roster.csv", "--out", tmp_path / "sheets")
     on_paper = printed("early")
     with service:
         early.url = service.url
         assert drawn_number(early.sign_in().get("/exercises/own").html) == on_paper
         on_screen = drawn_number(service.student("late").get("/exercises/own").html)
-        assert next(filter(None, (printed("late") for _try in range(30)))) == on_screen
+        assert eventually(lambda: printed("late")) == on_screen
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a folder there has no mode")
+def test_a_folder_of_specs_that_cannot_be_written_is_served_and_exported(tmp_path):
+    service = Service(tmp_path)
+    service.write("own", DRAWN)
+    record = {"format": 1, "seed": "s", "issuer": "record", "students": {"early": {"k": 123}}}
+    (service.exercises / "own.variants.json").write_text(json.dumps(record))
+    service.exercises.chmod(0o555)
+    if os.geteuid() == 0:  # who would otherwise write to it all the same
+        service.program[:0] = ["setpriv", "--bounding-set=-dac_override"]
+    with service:
+        early, late = service.student("early"), service.student("late")
+        numbers = [drawn_number(student.get("/exercises/own").html) for student in (early, late)]
+        early.submit("own", {"twice": "246"})
+        late.submit("own", {"twice": str(2 * numbers[1])})
+        eventually(lambda: "own.variants.json cannot be written" in service.teacher.get("/class").text)
+    assert (numbers[0], len(list(service.exercises.iterdir()))) == (123, 2)
+    assert "Traceback" not in service.log.read_text("utf-8")
+    service.run("export", "submissions", "--out", tmp_path / "term")
+    graded = offline("grade", service.exercises, tmp_path / "term", "--format", "json")
+    assert [row["score"] for row in json.loads(graded.stdout)["results"]] == [1, 1]
 
 
 def test_behind_https_cookies_are_secure_and_links_use_the_public_address(tmp_path):

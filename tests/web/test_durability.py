@@ -10,7 +10,7 @@ from itertools import count
 
 import pytest
 
-from tests.web.harness import DRAWN, LINE, RIGHT, Service, Visitor, drawn_number, due
+from tests.web.harness import DRAWN, LINE, RIGHT, Service, Visitor, drawn_number, due, eventually
 
 
 @pytest.fixture(scope="module", params=["sqlite", "postgres"])
@@ -66,13 +66,13 @@ def test_racing_first_looks_show_one_variant(pair):
 
 
 def test_nothing_is_taken_after_the_deadline(pair):
-    exercise, student = pair[0].add(LINE + "attempts: unlimited\n" + due(seconds=3)), pair[0].student()
+    exercise, student = pair[0].add(LINE + "attempts: unlimited\n" + due(seconds=2)), pair[0].student()
 
     def until_refused(visitor, number):
-        statuses = (visitor.submit(exercise, {"a": f"{number}.{n}"}).status for n in count())
-        return next(status for status in statuses if status not in (201, 429))
+        answers = ({"a": f"{number}.{n}"} for n in count())
+        return eventually(lambda: visitor.submit(exercise, next(answers)).json.get("code"))
 
-    assert race(pair, student, until_refused, times=2) == [409, 409]
+    assert race(pair, student, until_refused, times=2) == ["closed", "closed"]
     closes = datetime.fromisoformat(student.api(f"/exercises/{exercise}").json["closes"])
     assert all(datetime.fromisoformat(attempt["time"]) <= closes for attempt in student.attempts(exercise))
 

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from tests.web.harness import BETTER, DRAWN, LINE, RIGHT, WHY, drawn_number, due, when
+from tests.web.harness import BETTER, DRAWN, LINE, RIGHT, WHY, drawn_number, due
 
 
 def test_a_form_is_marked_and_the_next_starts_from_it(service):
@@ -141,7 +141,7 @@ def test_the_key_is_shown_only_after_the_last_attempt(service):
     assert "0.0833" in student.get(f"/exercises/{exercise}/attempts/1").text
 
 
-@pytest.mark.parametrize("hidden", ["draft: true", f"timezone: UTC\nopens: {when(days=1)}"])
+@pytest.mark.parametrize("hidden", ["draft: true", "timezone: UTC\nopens: 2999-01-01"])
 def test_a_hidden_exercise_is_like_one_that_does_not_exist(service, hidden):
     exercise, student = service.add(LINE.replace("Squared loss", "Surprise") + hidden), service.student()
     assert not re.search(f"Surprise|{exercise}\\b", student.get("/").html + student.api("/exercises").html)

@@ -7,7 +7,7 @@ import re
 import openpyxl
 import pytest
 
-from tests.web.harness import DRAWN, LINE, RIGHT, WHY, Service, drawn_number, due, grader, when
+from tests.web.harness import DRAWN, LINE, RIGHT, WHY, Service, drawn_number, due, offline, when
 
 SUMMED = LINE.replace("half-mean", "mean")  # a is 2, and b is 1/6
 
@@ -80,6 +80,21 @@ def test_released_solutions_wait_for_whoever_can_still_submit(service):
     assert service.decide(exercise, "extra", finished, count=1).status == 409
     service.decide(exercise, "extra", finished, count=1, anyway="on")
     assert not sees_key(finished)
+
+
+def test_a_student_who_never_submitted_sees_the_solution_once_it_is_released(service):
+    exercise, absent = service.add(LINE + due(hours=-1) + "feedback: solution"), service.student()
+
+    def sees_key():
+        return ["0.0833" in ask(f"/exercises/{exercise}").text for ask in (absent.get, absent.api)]
+
+    assert sees_key() == [False, False]
+    service.decide(exercise, "release")
+    assert sees_key() == [True, True]
+    assert f"/exercises/{exercise}#solution" in absent.get("/").html
+    assert service.decide(exercise, "extension", absent, until=when(days=1)).status == 409
+    service.decide(exercise, "extension", absent, until=when(days=1), anyway="on")
+    assert sees_key() == [False, False]
 
 
 def test_an_edit_shows_whose_marks_would_move_and_waits(service):
@@ -213,7 +228,7 @@ def test_the_export_graded_on_the_command_line_gives_the_same_marks(tmp_path):
         assert "博" in service.teacher.get("/class/gradebook.csv").html
         assert service.run("export", "submissions", "--out", tmp_path / "term").returncode == 0
 
-    graded = grader("grade", service.exercises, tmp_path / "term", "--format", "json", "--feedback", "hints")
+    graded = offline("grade", service.exercises, tmp_path / "term", "--format", "json", "--feedback", "hints")
     assert json.loads(graded.stdout)["results"] == served
     scores = {(row["student"], row["exercise"]): row["score"] for row in served if row["score"] is not None}
     assert scores == {("0071", "line"): 2.5, ("0071", "own"): 1, ("博", "line"): 1, ("cy", "line"): 0}

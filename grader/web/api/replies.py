@@ -1,6 +1,6 @@
 """A student's progress in the API's terms. It adds nothing to what their pages show."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from django.utils import timezone
 
@@ -15,6 +15,7 @@ from grader.web.intake import Accepted
 from grader.web.models import Person
 from grader.web.progress import Progress, SeenAttempt, progress_of
 from grader.web.served import Served
+from grader.web.solutions import worked_for
 
 
 def attempt(served: Served, seen: SeenAttempt) -> schemas.Attempt:
@@ -58,20 +59,25 @@ def summary(progress: Progress) -> schemas.Summary:
 
 
 def exercise(progress: Progress, person: Person) -> schemas.Exercise:
-    with progress.served.solution(person.handle) as solution:
-        problem = statement(solution) + reminders(solution)
-        questions = [
-            schemas.Question(
-                id=question.id,
-                points=0 if question.id in progress.served.decisions.dropped else points_number(question.points),
-                kind=solution.key(question.id).form.kind,
-                prompt_html=prompt(solution, question),
-                guidance_html=guidance(solution, question),
-            )
-            for question in progress.served.spec.questions
-        ]
-    return schemas.Exercise(**dict(summary(progress)), statement_html=problem, questions=questions)
+    served, student = progress.served, person.handle
+    solution = served.solution(student)
+    questions = [
+        schemas.Question(
+            id=question.id,
+            points=0 if question.id in served.decisions.dropped else points_number(question.points),
+            kind=solution.key(question.id).form.kind,
+            prompt_html=prompt(solution, question),
+            guidance_html=guidance(solution, question),
+        )
+        for question in served.spec.questions
+    ]
+    return schemas.Exercise(
+        **dict(summary(progress)),
+        statement_html=statement(solution) + reminders(solution),
+        questions=questions,
+        solution_html=worked_for(served, student) if progress.key_shown else None,
+    )
 
 
-def _keys(served: Served, seen: SeenAttempt) -> dict[str, str] | None:
+def _keys(served: Served, seen: SeenAttempt) -> Mapping[str, str] | None:
     return served.keys(seen.view.student) if seen.view.shows_key else None

@@ -25,7 +25,8 @@ from grader.web.models import Person
 from grader.web.progress import all_progress, progress_of
 from grader.web.refusal import RefusedError, bad_token, verbatim
 from grader.web.rendering import page, refusal_reply
-from grader.web.served import Served, copies, open_to_students
+from grader.web.served import Served, in_service, open_to_students
+from grader.web.turns import turn_of
 from grader.web.uploads import read_upload
 
 
@@ -83,12 +84,14 @@ def get_exercise(request: Caller, exercise: str) -> schemas.Exercise:
 )
 def read_answers(request: Caller, exercise: str, given: schemas.Answers) -> dict[str, schemas.Reading]:
     """How each answer would be read. It uses no attempt, and says nothing of whether one is right."""
-    served = open_exercise(exercise)
+    served, student = open_exercise(exercise), request.auth.handle
+    with turn_of(student):
+        readings = intake.readings(served, student, _known(served, given))
     return {
         question: schemas.Reading(read_as=None, reason=reading.reason.text(served.spec.language))
         if isinstance(reading, Unreadable)
         else schemas.Reading(read_as=reading.shown, reason=None)
-        for question, reading in intake.readings(served, request.auth.handle, _known(served, given)).items()
+        for question, reading in readings.items()
     }
 
 
@@ -124,7 +127,7 @@ def submit_file(request: Caller, file: File[UploadedFile], given: Form[schemas.N
 @teachers.get("/results", response={200: schemas.Results, **_REFUSED})
 def class_results(request: Caller) -> HttpResponse:
     """Every student's result for every exercise, as `grader grade --format json` gives them."""
-    lines = json_lines(class_outcome(copies()), timezone.now(), "hints")
+    lines = json_lines(class_outcome(in_service()), timezone.now(), "hints")
     return HttpResponse("".join(lines), content_type="application/json")
 
 

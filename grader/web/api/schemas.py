@@ -118,3 +118,4 @@ class Question(BaseModel):
 class Exercise(Summary):
     statement_html: str
     questions: list[Question]
+    solution_html: str | None = Field(description="Null until you may see the solution.")

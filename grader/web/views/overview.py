@@ -14,7 +14,7 @@ from grader.web.class_marks import class_outcome, class_rows
 from grader.web.guards import policy
 from grader.web.models import Exercise, Person
 from grader.web.rendering import download, page
-from grader.web.served import Served, copies, in_service
+from grader.web.served import Served, in_service
 from grader.web.upkeep import upkeep
 from grader.web.watching import watcher
 
@@ -37,7 +37,7 @@ def grid(request: HttpRequest, teacher: Person) -> HttpResponse:
         exercises=list(zip(exercises, columns, strict=True)),
         rows=rows,
         faults=watcher().faults,
-        cautions=[*upkeep().cautions.values(), *_strangers(exercises, students)],
+        cautions=[*filter(None, upkeep().cautions.values()), *_strangers(exercises, students)],
         edited=set(Exercise.objects.exclude(proposed=None).values_list("pk", flat=True)),
         gone={served.id for served in exercises if present is not None and served.id not in present},
     )
@@ -57,7 +57,7 @@ def _named(filed: Decisions) -> set[str]:
 
 @only("GET", teacher=True)
 def report(request: HttpRequest, teacher: Person, exercise: str | None = None) -> HttpResponse:
-    html = class_report_page(class_outcome(copies(exercise and any_exercise(exercise).id)))
+    html = class_report_page(class_outcome([any_exercise(exercise)] if exercise else in_service()))
     # The page is the one that `grade --out` writes, with its styles inside it. It gets no script at all.
     return HttpResponse(html, headers={"Content-Security-Policy": policy("'unsafe-inline'", "'none'")})
 

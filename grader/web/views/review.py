@@ -7,9 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
 from grader.messages.faults import UsageError
-from grader.reports.pages.feedback import feedback
 from grader.reports.pages.questions import prompt
-from grader.reports.pages.solution import worked_solution
 from grader.reports.pages.statement import statement
 from grader.web import accounts, intake
 from grader.web.access import any_exercise, only, student_numbered
@@ -19,6 +17,7 @@ from grader.web.progress import attempts_of, progress_of
 from grader.web.refusal import RefusedError, not_found, teachers_slip
 from grader.web.rendering import page
 from grader.web.served import Served, on_trial
+from grader.web.solutions import feedback_on, worked_for
 from grader.web.uploads import Upload
 from grader.web.views.deciding import still_submitting
 from grader.web.views.sheet import live_reading, posted, sheet_page, typed
@@ -56,17 +55,18 @@ def work(request: HttpRequest, teacher: Person, exercise: str, student: int, num
     served, person = any_exercise(exercise), student_numbered(student)
     attempts = attempts_of(served, person)
     results = served.results(person, attempts)
-    counted = served.settled(results) if results else None
+    counted = served.settled(person, results)
     if number is None:
-        number = next((a.number for a in attempts if counted and a.receipt == counted.source), 0)
+        number = next((a.number for a in attempts if a.receipt == counted.source), 0)
     elif not 1 <= number <= len(attempts):
         raise not_found()
-    problem, prompts, keys = "", {}, {}
+    problem, prompts, keys = "", {}, dict[str, str]()
     if attempts:
-        with suppress(UsageError), served.solution(person.handle) as solution:  # The result's remarks give the fault.
+        with suppress(UsageError):  # The result's remarks give the fault.
+            solution = served.solution(person.handle)
             problem = statement(solution)
             prompts = {question.id: prompt(solution, question) for question in served.spec.questions}
-            keys = served.keys(person.handle)
+            keys = dict(served.keys(person.handle))
     return page(
         request,
         "work.html",
@@ -88,8 +88,8 @@ def work(request: HttpRequest, teacher: Person, exercise: str, student: int, num
 @only("GET", teacher=True)
 def solution(request: HttpRequest, teacher: Person, exercise: str) -> HttpResponse:
     served, student = _trial(request, exercise)
-    with with_faults_shown(), served.solution(student.handle) as solved:
-        worked = statement(solved) + worked_solution(solved)
+    with with_faults_shown():
+        worked = statement(served.solution(student.handle)) + worked_for(served, student.handle)
     return page(request, "key.html", teacher, served=served, spec=served.spec, student=student, worked=worked)
 
 
@@ -111,8 +111,7 @@ def trial(request: HttpRequest, teacher: Person, exercise: str) -> HttpResponse:
                 if refusal is None:
                     tried = Attempt(number=len(attempts) + 1, time=now, answers=intake.as_text(served, given.answers))
                     view = progress_of(served, student, now, [*attempts, tried]).attempts[-1].view
-                    with served.solution(student.handle) as solved:
-                        marked = feedback(view, served.problem.exercise, solved)
+                    marked = feedback_on(served, view)
         progress = progress_of(served, student, now, attempts)
         return sheet_page(request, teacher, student, progress, given, refusal, feedback=marked)
 

@@ -14,6 +14,8 @@ from grader.web.progress import Progress
 from grader.web.refusal import RefusedError
 from grader.web.rendering import ANSWER, page
 from grader.web.served import Served
+from grader.web.solutions import worked_for
+from grader.web.turns import turn_of
 from grader.web.uploads import Upload, read_upload
 
 
@@ -53,7 +55,8 @@ def _echo(reading: Reading | Unreadable, language: Language) -> Echo:
 
 
 def live_reading(request: HttpRequest, served: Served, student: str) -> HttpResponse:
-    found = echoes(served, student, typed(request))
+    with turn_of(student):
+        found = echoes(served, student, typed(request))
     return JsonResponse({ANSWER + name: {"text": echo.text, "readable": echo.readable} for name, echo in found.items()})
 
 
@@ -69,9 +72,7 @@ def sheet_page(
     """The fields hold what was `given`, or else the last attempt's answers."""
     served = progress.served
     answers = given.answers if given else progress.attempts[-1].answers if progress.attempts else {}
-    with served.solution(student.handle) as solution:
-        questions = [(asked, prompt(solution, asked), guidance(solution, asked)) for asked in served.spec.questions]
-        problem, rules = statement(solution), reminders(solution)
+    solution = served.solution(student.handle)
     return page(
         request,
         "trial.html" if reader.is_teacher else "exercise.html",
@@ -82,9 +83,10 @@ def sheet_page(
         spec=served.spec,
         student=student,
         progress=progress,
-        statement=problem,
-        reminders=rules,
-        questions=questions,
+        statement=statement(solution),
+        reminders=reminders(solution),
+        questions=[(asked, prompt(solution, asked), guidance(solution, asked)) for asked in served.spec.questions],
+        worked=worked_for(served, student.handle) if progress.key_shown else None,
         answers=intake.as_text(served, answers),
         echoes=echoes(served, student.handle, answers),
         refusal=refusal,

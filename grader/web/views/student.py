@@ -1,6 +1,5 @@
 """A student's pages. No address among them names a student, so none can be changed into another's."""
 
-from contextlib import nullcontext
 from datetime import datetime
 
 from django.http import HttpRequest, HttpResponse
@@ -9,7 +8,6 @@ from django.utils import timezone
 from django.views.decorators.http import require_safe
 
 from grader.messages import _
-from grader.reports.pages.feedback import feedback
 from grader.reports.pages.statement import statement
 from grader.submissions.blank import blank_answer_file
 from grader.web.access import admit, only, open_exercise, signed_in
@@ -19,6 +17,7 @@ from grader.web.models import Person
 from grader.web.progress import all_progress, progress_of
 from grader.web.refusal import RefusedError, not_found
 from grader.web.rendering import course_language, download, notify, page
+from grader.web.solutions import feedback_on
 from grader.web.uploads import Upload
 from grader.web.views.sheet import live_reading, posted, sheet_page, typed
 
@@ -74,9 +73,6 @@ def attempt(request: HttpRequest, person: Person, exercise: str, number: int) ->
     if not 1 <= number <= len(progress.attempts):
         raise not_found()
     seen = progress.attempts[number - 1]
-    with served.solution(person.handle) if seen.view.answers else nullcontext() as solution:
-        marked = feedback(seen.view, served.problem.exercise, solution)
-        problem = statement(solution) if solution else ""
     return page(
         request,
         "attempt.html",
@@ -86,15 +82,15 @@ def attempt(request: HttpRequest, person: Person, exercise: str, number: int) ->
         spec=served.spec,
         progress=progress,
         seen=seen,
-        feedback=marked,
-        statement=problem,
+        feedback=feedback_on(served, seen.view),
+        statement=statement(served.solution(person.handle)) if seen.view.answers else "",
     )
 
 
 @only("GET", teacher=False)
 def answer_file(request: HttpRequest, person: Person, exercise: str) -> HttpResponse:
     served = open_exercise(exercise)
-    with served.solution(person.handle) as solution:
-        forms = {question.id: solution.key(question.id).form for question in served.spec.questions}
+    solution = served.solution(person.handle)
+    forms = {question.id: solution.key(question.id).form for question in served.spec.questions}
     text = blank_answer_file(served.id, forms, person.handle, served.spec.language, served.spec.title)
     return download(text.encode(), f"{served.id}.yaml", "text/plain; charset=utf-8")

@@ -1,0 +1,26 @@
+"""Feedback, and the worked solution that it may hold."""
+
+import threading
+from contextlib import nullcontext
+
+from markupsafe import Markup
+
+from grader.course.visibility import View
+from grader.reports.pages.feedback import feedback
+from grader.reports.pages.solution import worked_solution
+from grader.web.served import Served
+
+# A class opens its solutions together. The working is slow to write and then kept, so one thread writes it.
+_writing = threading.Lock()
+
+
+def feedback_on(served: Served, view: View) -> Markup:
+    solution = served.solution(view.student) if view.answers else None
+    with _writing if view.shows_key else nullcontext():
+        return feedback(view, served.problem.exercise, solution)
+
+
+def worked_for(served: Served, student: str) -> Markup:
+    solution = served.solution(student)
+    with _writing:
+        return worked_solution(solution)
