@@ -89,8 +89,3 @@ def issue(problem: Problem, students: Iterable[str]) -> Variants:
         return replace(record, students={**record.students, **drawn})
 
     return Variants(problem, update_record(path, extended).students)
-
-
-def take_over(problem: Problem) -> Record:
-    """Hand the record to the service. From then on `issue` repeats what is in it, and adds nobody."""
-    return update_record(record_path(problem.exercise), lambda record: replace(record, issuer="service"))

@@ -18,7 +18,7 @@ from grader.web.models import Person, Site, Token, digest_of, new_salt
 from grader.web.settings import TOKEN_PREFIX
 from grader.web.store import writing
 
-# The three queries that every submission makes are in SQL: building them took longer than all the marking.
+# The three queries that every submission makes are in SQL, as building one costs more than running it.
 _HOLDER = "SELECT p.* FROM web_person p JOIN web_token t ON t.person_id = p.id WHERE t.digest = %s AND NOT p.revoked"
 
 

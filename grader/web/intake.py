@@ -12,11 +12,11 @@ from grader.expressions.answers import Reading, Unreadable
 from grader.expressions.reading import read_answer
 from grader.messages import Message, _
 from grader.messages.faults import UsageError
-from grader.web.committing import commit
 from grader.web.models import Attempt, Person
 from grader.web.progress import attempts_of
 from grader.web.refusal import RefusedError
 from grader.web.served import Served
+from grader.web.store import writers_turn
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _TICK = timedelta(microseconds=1)
@@ -90,7 +90,8 @@ def hand_in(served: Served, person: Person, answers: Answers, arrived: datetime,
             raise refusal
         attempt = Attempt(exercise_id=served.id, person=person, number=len(attempts) + 1, time=time, answers=texts)
         try:
-            commit(attempt)
+            with writers_turn():
+                attempt.save(force_insert=True)
         except IntegrityError:
             # The table holds one attempt under each number. A racing request took this one, so judge afresh.
             if len(attempts_of(served, person)) == len(attempts):

@@ -54,6 +54,7 @@ def serve(serving: Serving, ready: Callable[[str], None]) -> None:
         ident="grader",
     )
     get_resolver().check()  # imports the views, which the first student would otherwise wait for
+    sys.setswitchinterval(0.001)  # Beside a slow answer, other requests wait this long after each query.
     upkeep().start()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     ready(url)

@@ -9,7 +9,7 @@ from gmpy2 import mpq
 from grader.course.draws import draw_given
 from grader.course.loading import load_problems
 from grader.course.record import Record, read_record, record_bytes
-from grader.course.variants import issue, take_over
+from grader.course.variants import issue
 from grader.messages.faults import SpecError, UsageError
 
 SPEC = "title: T\nlet:\n  k: {from: 1, to: 1000}\nquestions: [{id: a, ask: 2 * k}]\n"
@@ -76,7 +76,7 @@ def test_runs_at_the_same_time_lose_nobody(problem):
 def test_the_record_repeats_but_adds_nobody_once_the_service_has_it(problem):
     drawing = problem()
     given = issue(drawing, ["ann"]).given("ann")
-    assert take_over(drawing).students == {"ann": given}
+    RECORD.write_bytes(record_bytes(Record("seed", {"ann": given}, "service")))
     assert issue(drawing, ["ann"]).given("ann") == given
     with pytest.raises(UsageError, match="grader invite"):
         issue(drawing, ["bo"])
