@@ -1,10 +1,12 @@
 """The HTTP server."""
 
+import os
 import secrets
 import signal
 import socket
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 
 from django.core.wsgi import get_wsgi_application
 from django.db import connection
@@ -39,6 +41,7 @@ def serve(serving: Serving, ready: Callable[[str], None]) -> None:
         raise UsageError("There is no sound exercise to serve.")
     for waiting in Exercise.objects.exclude(proposed=None):
         log.info("%s has an edit that waits on the teacher's page. Its earlier spec is in service.", waiting.pk)
+    _tune_threads()
     server = create_server(
         get_wsgi_application(),
         sockets=[listener],
@@ -54,12 +57,19 @@ def serve(serving: Serving, ready: Callable[[str], None]) -> None:
         ident="grader",
     )
     get_resolver().check()  # imports the views, which the first student would otherwise wait for
-    sys.setswitchinterval(0.001)  # Beside a slow answer, other requests wait this long after each query.
     upkeep().start()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     ready(url)
     connection.close()
     server.run()
+
+
+def _tune_threads() -> None:
+    """Python runs one thread at a time, and handing over between cores halves the requests served in a second."""
+    if sys.platform == "linux":
+        with suppress(OSError):  # as in a sandbox
+            os.sched_setaffinity(0, [secrets.choice(list(os.sched_getaffinity(0)))])
+    sys.setswitchinterval(0.001)  # Beside a slow answer, other requests wait this long after each query.
 
 
 def _listen(serving: Serving) -> socket.socket:
