@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Set
 from dataclasses import replace
-from functools import lru_cache
 
 from gmpy2 import mpq
 
@@ -31,7 +30,7 @@ class Marker:
         self.solution = solution
         self._spec = solution.problem.exercise.spec
         self._keyed: dict[str, KeyedQuestion] = {}
-        self._judged = lru_cache(ANSWERS_KEPT)(self._judge)
+        self._judged: dict[tuple[str, str | Unreadable | None], Judged] = {}
 
     def keyed(self, question_id: str) -> KeyedQuestion:
         if question_id not in self._keyed:
@@ -42,7 +41,8 @@ class Marker:
         """One mark for each question, in order. `correct` are the ones that the teacher has accepted."""
         judged: dict[str, Judged] = {}
         for question in self._spec.questions:
-            mark, reading = judged[question.id] = self._judged(question.id, answers.get(question.id))
+            answer = question.id, answers.get(question.id)
+            mark, reading = judged[question.id] = self._judged.get(answer) or self._remembered(answer)
             if reading and mark.status != "correct" and (earlier := self._earlier(question, judged, correct)):
                 carried = follow(self.keyed(question.id), reading, earlier)
                 if carried and carried.share * question.points > mark.score:
@@ -71,6 +71,12 @@ class Marker:
 
     def _is_keyed(self, question_id: str) -> bool:
         return self.solution.problem.questions[question_id].ask is not None
+
+    def _remembered(self, answer: tuple[str, str | Unreadable | None]) -> Judged:
+        if len(self._judged) >= ANSWERS_KEPT:
+            self._judged = {}
+        judged = self._judged[answer] = self._judge(*answer)
+        return judged
 
     def _judge(self, question_id: str, typed: str | Unreadable | None) -> Judged:
         """The mark that the answer earns by itself."""
