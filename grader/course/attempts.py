@@ -1,16 +1,16 @@
 """One attempt at an exercise, and which of several counts."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from datetime import datetime
+
+from msgspec import Struct
 
 from grader.course.results import ZERO, Result
 from grader.expressions.answers import Unreadable
 from grader.messages import Message
 
 
-@dataclass(frozen=True, slots=True)
-class Attempt:
+class Attempt(Struct, frozen=True):
     """One student's answers to one exercise, by question id. `time` is the platform's, and has its time zone."""
 
     student: str

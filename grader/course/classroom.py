@@ -1,7 +1,9 @@
 """The exercises, roster and decisions under which each submission is marked, apart from every other."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.course.attempts import Attempt
 from grader.course.decisions import NO_DECISIONS, Decisions
@@ -15,8 +17,7 @@ from grader.specs import Spec
 from grader.submissions import Submission, match_answers
 
 
-@dataclass(frozen=True, slots=True)
-class Classroom:
+class Classroom(Struct, frozen=True):
     exercises: Mapping[str, Variants]
     decisions: Mapping[str, Decisions]
     roster: Roster | None

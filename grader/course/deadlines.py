@@ -1,9 +1,9 @@
 """When work is due, and what lateness costs."""
 
-from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from gmpy2 import mpq
+from msgspec import Struct
 
 from grader.course.decisions import Decisions
 from grader.specs import Spec
@@ -11,8 +11,7 @@ from grader.specs import Spec
 DAY = timedelta(days=1)
 
 
-@dataclass(frozen=True, slots=True)
-class Lateness:
+class Lateness(Struct, frozen=True):
     """`penalty` is the share of the earned score that is taken, or None where the spec has no rule for late work."""
 
     days: int

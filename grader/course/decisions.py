@@ -1,17 +1,16 @@
 """What a teacher has decided about one exercise, which every regrade respects."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
 from gmpy2 import mpq
+from msgspec import Struct, field
 
 EVERYONE = "all"
 
 
-@dataclass(frozen=True, slots=True)
-class ChangedMark:
+class ChangedMark(Struct, frozen=True):
     """`answer` is the text that was judged, empty for a blank. The mark holds only while the answer is that."""
 
     answer: str
@@ -19,8 +18,7 @@ class ChangedMark:
     reason: str
 
 
-@dataclass(frozen=True, slots=True)
-class Accepted:
+class Accepted(Struct, frozen=True):
     """An answer that earns full points for everyone who gave it."""
 
     question: str
@@ -28,8 +26,7 @@ class Accepted:
     reason: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Decisions:
+class Decisions(Struct, frozen=True):
     """Mappings are by student, and `marks` by student and question. Times have their time zone."""
 
     extensions: Mapping[str, datetime] = field(default_factory=dict)

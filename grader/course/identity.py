@@ -1,6 +1,7 @@
 """Whose work a submission is."""
 
-from dataclasses import dataclass, replace
+from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.course.roster import Roster, Student, part_of_name
 from grader.messages import Message, _
@@ -11,8 +12,7 @@ from grader.submissions.submission import Account, Submission
 OWN_NUMBERS = ("canvas", "moodle")
 
 
-@dataclass(frozen=True, slots=True)
-class Identity:
+class Identity(Struct, frozen=True):
     student: str
     name: str | None
     notes: tuple[Message, ...] = ()

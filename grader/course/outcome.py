@@ -1,10 +1,10 @@
 """All that one run of the grader found."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from datetime import datetime
 
 from gmpy2 import mpq
+from msgspec import Struct, field
 
 from grader.course.decisions import NO_DECISIONS, Decisions
 from grader.course.results import Result
@@ -13,8 +13,7 @@ from grader.course.variants import Variants
 from grader.course.visibility import Level, View, standing_of, visible
 
 
-@dataclass(frozen=True, slots=True)
-class Outcome:
+class Outcome(Struct, frozen=True):
     """`results` are ordered by student and then exercise. Only a conflict gives a student two rows for one exercise.
 
     `exercises` maps each id to its problem and to every student's solution and marker.

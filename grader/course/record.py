@@ -3,12 +3,12 @@
 import json
 import secrets
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 from gmpy2 import mpq
+from msgspec import Struct, field
 
 from grader.files.writing import write_atomically
 from grader.messages.faults import UsageError
@@ -20,8 +20,7 @@ Drawn: TypeAlias = "mpq | str | tuple[Drawn, ...]"
 Given: TypeAlias = Mapping[str, Drawn]
 
 
-@dataclass(frozen=True, slots=True)
-class Record:
+class Record(Struct, frozen=True):
     """`issuer` is the one store that may add students."""
 
     seed: str = field(default_factory=lambda: secrets.token_hex(16))
@@ -92,7 +91,9 @@ def _stored(drawn: Drawn) -> Any:
 def _restored(stored: Any) -> Drawn:
     if isinstance(stored, list):
         return tuple(map(_restored, stored))
-    return str(stored["text"]) if isinstance(stored, dict) else _number(str(stored))
+    return str(stored["text"]) if isinstance(stored, dict) else _number(stored)
 
 
-_number = lru_cache(4096)(mpq)  # a class's draws are a few numbers many times over
+@lru_cache(4096, typed=True)  # a class's draws are a few numbers many times over
+def _number(stored: int | str) -> mpq:
+    return mpq(str(stored))

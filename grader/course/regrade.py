@@ -2,16 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 
 from gmpy2 import mpq
+from msgspec import Struct
 
 from grader.course.results import Result, points_text
 from grader.course.store import Stored
 
 
-@dataclass(frozen=True, slots=True)
-class Move:
+class Move(Struct, frozen=True):
     """One student's mark for one exercise, before and after. None is no row at all."""
 
     student: str

@@ -1,10 +1,10 @@
 """The one result type that every output renders."""
 
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
 from gmpy2 import mpq
+from msgspec import Struct
 
 from grader.marking.marks import Mark
 
@@ -13,8 +13,7 @@ ResultStatus = Literal["graded", "missing", "unreadable", "conflict", "error"]
 ZERO = mpq(0)
 
 
-@dataclass(frozen=True, slots=True)
-class Result:
+class Result(Struct, frozen=True):
     """One student's work on one exercise, as the teacher sees it. A student sees only `visibility.visible` of it.
 
     `score` is None unless the status is `graded`, and is net of `penalty`, the share taken for lateness.

@@ -4,7 +4,8 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 _HAN = "\u3400-\u9fff\uf900-\ufaff"
 _WORD = re.compile(rf"[{_HAN}]+|[^\W_{_HAN}]+")
@@ -14,8 +15,7 @@ _SPAN = 6  # words in one id or name
 _SHORT = 3  # an id shorter than this, amid other words, is more likely a week's or a copy's number
 
 
-@dataclass(frozen=True, slots=True)
-class Student:
+class Student(Struct, frozen=True):
     """`aliases` are user names. The platforms' own numbers are kept apart, so that none is taken for an `id`."""
 
     id: str

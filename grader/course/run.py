@@ -1,9 +1,10 @@
 """From the paths on a command line to an outcome. All of the teacher's files are found sound before any mark."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from grader.course.batch import Progress, grade_class
 from grader.course.classroom import Classroom

@@ -1,9 +1,9 @@
 """One attempt's answers become a result, under the deadline and the teacher's decisions."""
 
-from dataclasses import replace
 from datetime import datetime
 
 from gmpy2 import mpq
+from msgspec.structs import replace
 
 from grader.course.attempts import Attempt
 from grader.course.deadlines import lateness

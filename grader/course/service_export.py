@@ -9,10 +9,11 @@ import hashlib
 import json
 import secrets
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct
 
 from grader.course.attempts import Attempt
 from grader.course.decisions import Decisions
@@ -73,8 +74,7 @@ def write_export(
     write_atomically(folder / MANIFEST, json.dumps(manifest, ensure_ascii=False, indent=1).encode(), mode=0o600)
 
 
-@dataclass(frozen=True, slots=True)
-class Export:
+class Export(Struct, frozen=True):
     folder: Path
     students: tuple[Student, ...]
     records: Mapping[str, Record]

@@ -1,7 +1,8 @@
 """All that one student handed in for one exercise becomes one row, or a row for each side of a conflict."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from grader.course.attempts import counting
 from grader.course.decisions import Decisions

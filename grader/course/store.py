@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from gmpy2 import mpq
+from msgspec import Struct, field
+from msgspec.structs import asdict
 
 from grader.course.outcome import Outcome
 from grader.course.results import Result
@@ -21,8 +22,7 @@ TEACHER = "teacher"
 RESULTS = "results.json"
 
 
-@dataclass(frozen=True, slots=True)
-class StoredExercise:
+class StoredExercise(Struct, frozen=True):
     """`fingerprint` is the spec's. `shown` has a digest of each part of the problem, and `numbers` of each variant."""
 
     title: str
@@ -31,8 +31,7 @@ class StoredExercise:
     numbers: Mapping[str, str]
 
 
-@dataclass(frozen=True, slots=True)
-class Stored:
+class Stored(Struct, frozen=True):
     exercises: Mapping[str, StoredExercise] = field(default_factory=dict)
     students: tuple[Student, ...] = ()
     results: tuple[Result, ...] = ()
@@ -100,7 +99,7 @@ def _plain(value: Any) -> object:
         return str(value)
     if isinstance(value, datetime):
         return value.isoformat()
-    return {each.name: getattr(value, each.name) for each in fields(value)}
+    return asdict(value)
 
 
 def _typed(stored: Mapping[str, Any]) -> dict[str, Any]:

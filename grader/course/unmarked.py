@@ -1,6 +1,6 @@
 """The teacher's decisions about students who have no answers to mark."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from grader.course.attempts import Attempt
 from grader.course.classroom import Classroom

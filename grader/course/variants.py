@@ -1,8 +1,9 @@
 """Each student's version of an exercise, and the issuing of new ones."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from functools import lru_cache
+
+from msgspec.structs import replace
 
 from grader.course.draws import draw_variant
 from grader.course.record import Drawn, Given, Record, read_record, record_path, update_record

@@ -1,10 +1,10 @@
 """What a student may see of their result. Every page, reply and log meant for a student starts here."""
 
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
 from gmpy2 import mpq
+from msgspec import Struct
 
 from grader.course.deadlines import closes_for
 from grader.course.decisions import Decisions
@@ -18,16 +18,14 @@ from grader.specs import FeedbackLevel, Spec
 Level = FeedbackLevel
 
 
-@dataclass(frozen=True, slots=True)
-class Standing:
+class Standing(Struct, frozen=True):
     """Whether a student can still submit for marks. `attempts_left` is None where nothing limits or counts them."""
 
     can_submit: bool = False
     attempts_left: int | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class SeenAnswer:
+class SeenAnswer(Struct, frozen=True):
     """A `Mark` less what is kept back. Where the verdict is, the status is `withheld` and there is no score."""
 
     id: str
@@ -41,8 +39,7 @@ class SeenAnswer:
     carried: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class View:
+class View(Struct, frozen=True):
     """A `Result` less what is kept back.
 
     `waiting` names the questions whose verdicts wait for the last attempt. `score` leaves them out, and is out of

@@ -1,7 +1,8 @@
 """What the reader is told about a question, and what it makes of an answer. None of it holds a key."""
 
-from dataclasses import dataclass
 from typing import Any, Literal
+
+from msgspec import Struct
 
 from grader.expressions.tree import Node
 from grader.messages import Message
@@ -10,8 +11,7 @@ Kind = Literal["number", "vector", "matrix", "truth", "text", "choice", "formula
 DecimalMark = Literal["point", "comma"]
 
 
-@dataclass(frozen=True, slots=True)
-class AnswerForm:
+class AnswerForm(Struct, frozen=True):
     """`names` are a formula's variables, a point's parameters in order, or the labels of the choices."""
 
     kind: Kind
@@ -20,8 +20,7 @@ class AnswerForm:
     decimal_mark: DecimalMark | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Reading:
+class Reading(Struct, frozen=True):
     """The one way in which an answer was taken.
 
     `value` is an `mpq`, an object array of them, a `bool`, a `str`, a `frozenset` of labels, or None for a formula.
@@ -35,8 +34,7 @@ class Reading:
     others: tuple[Any, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Unreadable:
+class Unreadable(Struct, frozen=True):
     """An answer that has no single reading. The reason says how to retype it."""
 
     typed: str

@@ -4,7 +4,6 @@ A run is coarse or fine. A coarse run gives up (`UndecidedError`) where rounding
 fine run takes what cancels to three quarters of its precision as zero. `precision` climbs from one to the other.
 """
 
-import operator
 from collections.abc import Callable
 from typing import Any, NoReturn, Self, TypeAlias
 
@@ -21,6 +20,7 @@ Scalar: TypeAlias = Any
 
 EXACT_BITS = 1000
 FINE_BITS = 256
+_HARMLESS_GROWTH = 1000
 ZERO, HALF, ONE, TWO = mpq(0), mpq(1, 2), mpq(1), mpq(2)
 
 OUT_OF_RANGE = _("A number in it is too large or too small: the limit is 1e±10000.")
@@ -60,8 +60,13 @@ def _is_long(number: Scalar, most: int) -> bool:
 
 def bounded(number: Scalar) -> Scalar:
     """The number, rounded once it is too long to keep exact. One that long is not traced."""
-    ask = number.recording.learn if type(number) is Traced else operator.call
-    return mpfr(number) if ask(_is_long, number, EXACT_BITS) else number
+    if type(number) is not Traced:
+        return mpfr(number) if _is_long(number, EXACT_BITS) else number
+    # One that cannot have grown far is left exact, which is never less right, and saves a fork on the tape.
+    may_be_long = type(number.number) is mpq and number.growth > _HARMLESS_GROWTH
+    if may_be_long and number.recording.learn(_is_long, number, EXACT_BITS):
+        raise TypeError("too long to trace")
+    return number
 
 
 def is_coarse() -> bool:

@@ -6,18 +6,18 @@ value from noise, the fine ones do: what they agree on is the value, and what sh
 
 import threading
 from collections.abc import Callable, Hashable, Mapping, Set
-from typing import NamedTuple
 
 import gmpy2
 import numpy as np
 from gmpy2 import mpfr, mpq
+from msgspec import Struct
 
 from grader.expressions import values
 from grader.expressions.errors import EvaluationError, NotRealError
 from grader.expressions.evaluate import evaluate
 from grader.expressions.functions import FUNCTIONS
 from grader.expressions.limits import MAX_EXPONENT
-from grader.expressions.numbers import FINE_BITS, OUT_OF_RANGE, ZERO, Scalar, UndecidedError, bits
+from grader.expressions.numbers import FINE_BITS, OUT_OF_RANGE, ZERO, Scalar, UndecidedError
 from grader.expressions.registry import Function
 from grader.expressions.replay import Player
 from grader.expressions.scope import ROUNDED, Compute, Entries, Run, Scope
@@ -28,11 +28,13 @@ from grader.messages import _
 KEPT_DIGITS = 30
 _COARSE = (128, 192)
 _FINE = (2048, 4096, 8192)
-_LARGEST = mpq(10) ** MAX_EXPONENT
+_TEN = mpq(10)
+_LARGEST = _TEN**MAX_EXPONENT
+_SMALLEST = 1 / _LARGEST
 _LARGEST_BITS = int(_LARGEST).bit_length()
 
 
-class Settled(NamedTuple):
+class Settled(Struct, frozen=True):
     """A final value. Its numbers are `mpq`: exact, or else rounded to `KEPT_DIGITS`. `reads` are what it used."""
 
     value: Value
@@ -151,8 +153,9 @@ def _rational(number: Scalar) -> Scalar:
     if type(number) is mpfr:
         if abs(gmpy2.get_exp(number)) > _LARGEST_BITS + 1:
             raise NotRealError(OUT_OF_RANGE)
-        number = mpq(f"{number:.{KEPT_DIGITS - 1}e}") if number else ZERO
-    if type(number) is mpq and bits(number) >= _LARGEST_BITS and not 1 / _LARGEST <= abs(number) <= _LARGEST:
+        digits, exponent, _precision = number.digits(10, KEPT_DIGITS)
+        number = gmpy2.mpz(digits) * _TEN ** (exponent - KEPT_DIGITS) if number else ZERO
+    if type(number) is mpq and number and not _SMALLEST <= abs(number) <= _LARGEST:
         raise NotRealError(OUT_OF_RANGE)
     return number
 

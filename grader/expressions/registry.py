@@ -2,17 +2,17 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, TypeVar
+
+from msgspec import Struct
 
 from grader.expressions.values import Value
 
 Code = TypeVar("Code", bound=Callable[..., Value])
 
 
-@dataclass(frozen=True)
-class Function:
+class Function(Struct, frozen=True, dict=True):
     """`takes` says what the code is given: the arguments' values, the scope and then those, or the scope and trees."""
 
     name: str

@@ -3,16 +3,16 @@
 import threading
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Set
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from gmpy2 import mpq
+from msgspec import Struct, field
 
 from grader.expressions import numbers, values
 from grader.expressions.errors import EvaluationError
 from grader.expressions.scope import Compute, Run, Scope
-from grader.expressions.tapes import Playback, Recording, Tape, Traced
+from grader.expressions.tapes import Recording, Tape, Traced
 from grader.expressions.values import Shape, Value
 from grader.messages import Message
 
@@ -21,8 +21,7 @@ PLAIN_RUNS_FIRST = 4
 MOST_WAYS = 100
 
 
-@dataclass(frozen=True, slots=True)
-class Ending:
+class Ending(Struct, frozen=True):
     """A value, each entry of which is a slot or a constant; or else the reason that there is none."""
 
     reads: Set[Hashable]
@@ -31,9 +30,17 @@ class Ending:
     constant: Value = None
     error: EvaluationError | None = None
 
+    def value(self, played: list[Any]) -> Value:
+        if self.error:
+            raise type(self.error)(self.error.reason)
+        if not self.slots:
+            return self.constant
+        if not self.shape:
+            return played[self.slots[0]]
+        return np.array([played[slot] for slot in self.slots], object).reshape(self.shape)
 
-@dataclass(slots=True)
-class Shelf:
+
+class Shelf(Struct):
     """For given entries of one form: a tape at each precision, and how often each computation was not on its tape."""
 
     tapes: dict[int, Tape[Ending]] = field(default_factory=dict)
@@ -62,27 +69,15 @@ class Player:
 
     def __init__(self, given: Mapping[str, Value], inputs: list[mpq], shelf: Shelf) -> None:
         self.given, self.inputs, self.shelf = given, inputs, shelf
-        self._playbacks: dict[int, Playback[Ending]] = {}
 
     def run(self, label: Hashable, precision: int, compute: Compute, root: Scope) -> tuple[Value, Set[Hashable]] | None:
         """What `compute` gives and reads, or None where it must be evaluated plainly. One label is one computation."""
         with self.shelf.lock:
-            if precision not in self._playbacks:
-                tape = self.shelf.tapes.setdefault(precision, Tape(len(self.inputs)))
-                self._playbacks[precision] = Playback(tape, self.inputs)
-            playback = self._playbacks[precision]
-            ending = playback.play(label)
-            if ending is None and self._recorded(label, playback.tape, compute, root):
-                ending = playback.play(label)
-        if ending is None:
-            return None
-        if ending.error:
-            raise type(ending.error)(ending.error.reason)
-        if not ending.slots:
-            return ending.constant, ending.reads
-        if not ending.shape:
-            return playback.slots[ending.slots[0]], ending.reads
-        return np.array([playback.slots[slot] for slot in ending.slots], object).reshape(ending.shape), ending.reads
+            tape = self.shelf.tapes.get(precision) or self.shelf.tapes.setdefault(precision, Tape(len(self.inputs)))
+            ending = tape.play(label, self.inputs)
+            if ending is None and self._recorded(label, tape, compute, root):
+                ending = tape.play(label, self.inputs)
+            return None if ending is None else (ending.value(tape.slots), ending.reads)
 
     def _recorded(self, label: Hashable, tape: Tape[Ending], compute: Compute, root: Scope) -> bool:
         misses = self.shelf.misses

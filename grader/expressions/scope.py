@@ -6,10 +6,10 @@ that a scope shares with its parent whatever the replacement did not touch.
 """
 
 from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias, TypeVar
 
 import gmpy2
+from msgspec import Struct, field
 
 from grader.expressions.errors import EvaluationError
 from grader.expressions.values import Value, bounded, defined
@@ -25,8 +25,7 @@ ROUNDED = object()  # counted among the reads of a value that rounding has touch
 _MOST_REENTRIES = 3
 
 
-@dataclass(frozen=True, slots=True)
-class Lazy:
+class Lazy(Struct, frozen=True):
     """An entry that is computed from others."""
 
     compute: Compute
@@ -41,8 +40,7 @@ def failing(reason: str) -> Lazy:
     return Lazy(fail)
 
 
-@dataclass(slots=True)
-class Run:
+class Run(Struct):
     """What the scopes of one evaluation share."""
 
     functions: "Mapping[str, Function]"

@@ -8,11 +8,11 @@ takes a new way at a fork is traced in turn. No formula is written here: a tape 
 
 import operator
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field
 from functools import wraps
 from typing import Any, Generic, TypeVar
 
 from gmpy2 import mpfr, mpq
+from msgspec import Struct, field
 
 Ending = TypeVar("Ending")
 Operation = Callable[[Any, Any], Any]
@@ -20,10 +20,11 @@ Step = tuple[Operation, int, int, int]  # an operation, the slots of its operand
 
 MOST_STEPS = 20_000  # on one way; a longer computation is evaluated plainly
 MOST_SLOTS = 500_000
+UNKNOWN_GROWTH = 1 << 30
+_RATIONAL = (operator.add, operator.sub, operator.mul, operator.truediv)
 
 
-@dataclass(slots=True)
-class Stretch(Generic[Ending]):
+class Stretch(Struct, Generic[Ending]):
     """Steps up to a fork on the value in one slot, or up to the end. Equal steps on one tape have one `number`."""
 
     steps: tuple[Step, ...]
@@ -34,47 +35,26 @@ class Stretch(Generic[Ending]):
 
 
 class Tape(Generic[Ending]):
-    """Every way that each labelled computation has gone, at one precision. The first slots are the inputs."""
+    """Every way that each labelled computation has gone, at one precision.
+
+    The first slots are the inputs. While those stay the same, steps that a key and its mistakes share are taken once.
+    """
 
     def __init__(self, inputs: int) -> None:
-        self.constants: dict[int, Any] = {}
+        self.slots: list[Any] = [None] * inputs
         self.starts: dict[Hashable, Stretch[Ending]] = {}
-        self._slots: dict[Hashable, int] = {number: number for number in range(inputs)}
+        self._places: dict[Hashable, int] = {}
         self._numbers: dict[tuple[Step, ...], int] = {}
-
-    def place(self, x: Any) -> int:
-        if type(x) is Traced:
-            return x.slot
-        self.constants[slot := self.slot((type(x).__name__, x))] = x
-        return slot
-
-    def slot(self, meaning: Hashable) -> int:
-        """One slot for one meaning, so that all computations and ways agree on what they share."""
-        if len(self._slots) > MOST_SLOTS:
-            raise TypeError("the tape is full")
-        return self._slots.setdefault(meaning, len(self._slots))
-
-    def stretch(self, steps: Sequence[Step], fork: int = -1, ending: Ending | None = None) -> Stretch[Ending]:
-        return Stretch(tuple(steps), self._numbers.setdefault(tuple(steps), len(self._numbers)), fork, ending=ending)
-
-
-class Playback(Generic[Ending]):
-    """A tape on one set of inputs. Steps that a key and its mistakes share are taken once."""
-
-    __slots__ = ("_constants", "_taken", "slots", "tape")
-
-    def __init__(self, tape: Tape[Ending], inputs: Sequence[mpq]) -> None:
-        self.tape, self.slots = tape, dict[int, Any](enumerate(inputs))
+        self._inputs: Sequence[mpq] = ()
         self._taken: set[int] = set()
-        self._constants = 0
 
-    def play(self, label: Hashable) -> Ending | None:
+    def play(self, label: Hashable, inputs: Sequence[mpq]) -> Ending | None:
         """How the computation ends, or None if it has never gone the way of these inputs."""
         slots, taken = self.slots, self._taken
-        if self._constants != len(self.tape.constants):
-            slots.update(self.tape.constants)
-            self._constants = len(self.tape.constants)
-        stretch = self.tape.starts.get(label)
+        if inputs is not self._inputs:
+            self._inputs = slots[: len(inputs)] = inputs
+            taken.clear()
+        stretch = self.starts.get(label)
         while stretch:
             if stretch.number not in taken:
                 for operation, a, b, result in stretch.steps:
@@ -84,6 +64,21 @@ class Playback(Generic[Ending]):
                 return stretch.ending
             stretch = stretch.ways.get(slots[stretch.fork])
         return None
+
+    def place(self, x: Any) -> int:
+        return x.slot if type(x) is Traced else self.slot((type(x).__name__, x), x)
+
+    def slot(self, meaning: Hashable, constant: object = None) -> int:
+        """One slot for one meaning, so that all computations and ways agree on what they share."""
+        if meaning not in self._places:
+            if len(self.slots) > MOST_SLOTS:
+                raise TypeError("the tape is full")
+            self._places[meaning] = len(self.slots)
+            self.slots.append(constant)
+        return self._places[meaning]
+
+    def stretch(self, steps: Sequence[Step], fork: int = -1, ending: Ending | None = None) -> Stretch[Ending]:
+        return Stretch(tuple(steps), self._numbers.setdefault(tuple(steps), len(self._numbers)), fork, ending=ending)
 
 
 class Recording(Generic[Ending]):
@@ -103,7 +98,8 @@ class Recording(Generic[Ending]):
         if result not in self._done:
             if len(self._done) > MOST_STEPS:
                 raise TypeError("too long to trace")
-            self._done[result] = Traced(operation(_number(a), _number(b)), result, self)
+            growth = _growth(a) + _growth(b) if operation in _RATIONAL else UNKNOWN_GROWTH
+            self._done[result] = Traced(operation(_number(a), _number(b)), result, self, growth)
             self._steps.append((operation, slots[0], slots[1], result))
         traced: Traced = self._done[result]
         return traced
@@ -125,6 +121,10 @@ class Recording(Generic[Ending]):
 
 def _number(x: Any) -> Any:
     return x.number if type(x) is Traced else x
+
+
+def _growth(x: Any) -> int:
+    return x.growth if type(x) is Traced else 1
 
 
 def _arithmetic(operation: Operation, *, flipped: bool = False) -> Callable[["Traced", Any], Any]:
@@ -164,12 +164,15 @@ def _itself(a: Any, _b: Any) -> Any:
 
 
 class Traced:
-    """A number that depends on the inputs. Its type, `mpq` or `mpfr`, is the same for all who go this way."""
+    """A number that depends on the inputs. Its type, `mpq` or `mpfr`, is the same for all who go this way.
 
-    __slots__ = ("number", "recording", "slot")
+    It is at most about `growth` times as long as the longest number that it was made from.
+    """
 
-    def __init__(self, number: Any, slot: int, recording: Recording[Any]) -> None:
-        self.number, self.slot, self.recording = number, slot, recording
+    __slots__ = ("growth", "number", "recording", "slot")
+
+    def __init__(self, number: Any, slot: int, recording: Recording[Any], growth: int = 1) -> None:
+        self.number, self.slot, self.recording, self.growth = number, slot, recording, growth
 
     __add__, __radd__ = _arithmetic(operator.add), _arithmetic(operator.add, flipped=True)
     __sub__, __rsub__ = _arithmetic(operator.sub), _arithmetic(operator.sub, flipped=True)

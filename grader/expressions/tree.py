@@ -1,17 +1,16 @@
 """The tree that the one grammar gives, for teachers and students alike."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from gmpy2 import mpq
+from msgspec import Struct
 
 Operator = Literal["+", "-", "*", "/", "@", "and", "or"]
 Relation = Literal["<", "<=", ">", ">=", "==", "!="]
 
 
-@dataclass(frozen=True, slots=True)
-class Number:
+class Number(Struct, frozen=True):
     """A literal, never negative. `digits` are its significant digits, and `unit` is the worth of the last.
 
     `decimal` is true where it was written with a decimal mark, so it may be a rounding.
@@ -24,67 +23,57 @@ class Number:
     decimal: bool
 
 
-@dataclass(frozen=True, slots=True)
-class Text:
+class Text(Struct, frozen=True):
     value: str
 
 
-@dataclass(frozen=True, slots=True)
-class Name:
+class Name(Struct, frozen=True):
     name: str
 
 
-@dataclass(frozen=True, slots=True)
-class Constant:
+class Constant(Struct, frozen=True):
     """A name that nothing outranks. In a spec these are parsed as `Name`, and the solver settles which is meant."""
 
     name: Literal["pi", "e", "true", "false"]
 
 
-@dataclass(frozen=True, slots=True)
-class Unary:
+class Unary(Struct, frozen=True):
     operator: Literal["-", "not"]
     operand: "Node"
 
 
-@dataclass(frozen=True, slots=True)
-class Chain:
+class Chain(Struct, frozen=True):
     """Operators of one rank, applied left to right. It is flat, so that `1+1+…` is never a deep tree."""
 
     first: "Node"
     rest: "tuple[tuple[Operator, Node], ...]"
 
 
-@dataclass(frozen=True, slots=True)
-class Comparison:
+class Comparison(Struct, frozen=True):
     """`a < b <= c` holds where each link does."""
 
     first: "Node"
     rest: "tuple[tuple[Relation, Node], ...]"
 
 
-@dataclass(frozen=True, slots=True)
-class Power:
+class Power(Struct, frozen=True):
     base: "Node"
     exponent: "Node"
 
 
-@dataclass(frozen=True, slots=True)
-class Call:
+class Call(Struct, frozen=True):
     function: str
     arguments: "tuple[Node, ...]"
     keywords: "tuple[tuple[str, Node], ...]" = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Vector:
+class Vector(Struct, frozen=True):
     """A list. A matrix is a list of rows."""
 
     entries: "tuple[Node, ...]"
 
 
-@dataclass(frozen=True, slots=True)
-class Slice:
+class Slice(Struct, frozen=True):
     """`start:stop:step`, found only among the indices of an `Index`."""
 
     start: "Node | None"
@@ -92,8 +81,7 @@ class Slice:
     step: "Node | None"
 
 
-@dataclass(frozen=True, slots=True)
-class Index:
+class Index(Struct, frozen=True):
     target: "Node"
     indices: "tuple[Node, ...]"
 

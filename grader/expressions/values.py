@@ -6,11 +6,11 @@ A value is a number, a `bool`, a `str`, a NumPy array of one of those (numbers h
 import itertools
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 import numpy as np
 from gmpy2 import mpfr, mpq
+from msgspec import Struct, field
 from numpy import ndarray
 
 from grader.expressions import numbers
@@ -26,8 +26,7 @@ MOST_ENTRIES = 2_000_000
 NONLINEAR = 3  # the degree of anything past a quadratic
 
 
-@dataclass(slots=True, eq=False)
-class Seed:
+class Seed(Struct, eq=False):
     """One differentiation under way. Of two nested ones, the later has the higher rank.
 
     `side` breaks ties as a nudge to the left (-1) or right (1) would. With no side, a tie sets `tied`.
@@ -40,8 +39,7 @@ class Seed:
     rank: int = field(default_factory=itertools.count().__next__)
 
 
-@dataclass(slots=True, eq=False)
-class Dual:
+class Dual(Struct, eq=False):
     """A value with its partial derivatives, each of which broadcasts to its shape. One that is absent is zero.
 
     `degree` bounds its degree as a polynomial in the seeded numbers, which is how `fit` proves a loss quadratic.

@@ -1,6 +1,6 @@
 """A table's rows, as text."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 
 class DateCell(str):
@@ -9,8 +9,7 @@ class DateCell(str):
     __slots__ = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Row:
+class Row(Struct, frozen=True):
     """Cells without their outer spaces. The last is never empty, so rows differ in length: use `cell`.
 
     In a CSV file `width` also counts the empty cells at the end, which shows a row that a stray separator has shifted.

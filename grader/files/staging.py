@@ -3,14 +3,14 @@
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
 from pathlib import Path
+
+from msgspec import Struct, field
 
 from grader.files.writing import write_atomically
 
 
-@dataclass(slots=True)
-class Stage:
+class Stage(Struct):
     """The files in `obsolete` are removed, unless they have been written anew."""
 
     folder: Path

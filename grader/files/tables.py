@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from grader.files import limits
 from grader.files.errors import FileError
@@ -17,8 +18,7 @@ HEADER_WITHIN = 50  # rows
 _NUMBER = re.compile(r"[-+−(]?[\d.,][\d.,\s]*(e[-+]?\d+)?[%)]?", re.IGNORECASE)
 
 
-@dataclass(frozen=True, slots=True)
-class Table:
+class Table(Struct, frozen=True):
     header: Row
     rows: Sequence[Row]
 

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Any
 
 import yaml
+from msgspec import Struct, field
 
 from grader.files import limits
 from grader.files.errors import FileError
@@ -20,8 +20,7 @@ _EATEN_LATEX = re.compile(
 )
 
 
-@dataclass(slots=True)
-class _Node:
+class _Node(Struct):
     value: Any
     line: int
     size: int = 1  # with aliases expanded, as is the height
@@ -38,8 +37,7 @@ class _Node:
             raise limits.too_deep(line)
 
 
-@dataclass(frozen=True, slots=True)
-class YamlDocument:
+class YamlDocument(Struct, frozen=True):
     """`value` is made of dicts, lists and text. An empty file or value is the empty text."""
 
     value: Any

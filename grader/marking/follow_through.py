@@ -1,10 +1,10 @@
 """Marking an answer again from the student's own earlier values."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import islice
 
 from gmpy2 import mpq
+from msgspec import Struct
 
 from grader.expressions import values
 from grader.expressions.answers import Reading
@@ -22,8 +22,7 @@ from grader.solver.layout import SETTINGS, question_entry
 _MOST_WAYS = 64
 
 
-@dataclass(frozen=True, slots=True)
-class Earlier:
+class Earlier(Struct, frozen=True):
     """A student's answer to an earlier question."""
 
     id: str
@@ -32,8 +31,7 @@ class Earlier:
     correct: bool
 
 
-@dataclass(frozen=True, slots=True)
-class Carried:
+class Carried(Struct, frozen=True):
     """The share of the points that is earned from these earlier answers."""
 
     share: mpq

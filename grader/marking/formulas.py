@@ -2,10 +2,11 @@
 
 import statistics
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
 from functools import cached_property
 
 from gmpy2 import mpq
+from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.expressions import values
 from grader.expressions.answers import Reading
@@ -26,8 +27,7 @@ MOST_REPLACED = 400
 Forgives = Callable[[Sample, int, mpq], bool]
 
 
-@dataclass(frozen=True)
-class FormulaTarget:
+class FormulaTarget(Struct, frozen=True, dict=True):
     """Where the key is `piecewise`, a formula that is not real somewhere has left a piece out."""
 
     samples: Samples

@@ -1,9 +1,9 @@
 """Marks the answers of everybody who was given one variant."""
 
 from collections.abc import Mapping, Set
-from dataclasses import replace
 
 from gmpy2 import mpq
+from msgspec.structs import replace
 
 from grader.expressions import values
 from grader.expressions.answers import Reading, Unreadable

@@ -4,9 +4,10 @@ No wording says what the right step would give.
 """
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
+
+from msgspec import Struct
 
 from grader.expressions import arithmetic, values
 from grader.expressions.answers import Reading
@@ -25,15 +26,13 @@ from grader.solver.model import Model, Point, Rows
 from grader.solver.solution import Change
 
 
-@dataclass(frozen=True, slots=True)
-class Mistake:
+class Mistake(Struct, frozen=True):
     id: str
     summary: str
     wording: Message
 
 
-@dataclass(frozen=True, slots=True)
-class OfMethod(Mistake):
+class OfMethod(Mistake, frozen=True):
     """Found by solving again. `change` gives None where the key never takes the step in question.
 
     With no `change`, it is the finished key that is negated.
@@ -42,8 +41,7 @@ class OfMethod(Mistake):
     change: Callable[[Problem, Key], Change | None] | None
 
 
-@dataclass(frozen=True, slots=True)
-class OfRounding(Mistake):
+class OfRounding(Mistake, frozen=True):
     """Found from the digits that were typed."""
 
     fits: Callable[[NumberTarget | FormulaTarget, Reading], bool]

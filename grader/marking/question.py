@@ -1,9 +1,9 @@
 """One question of one variant: its key as a target, and the targets that its mistakes lead to."""
 
-from functools import cached_property
-from typing import NamedTuple
+from functools import cache, cached_property
 
 from gmpy2 import mpq
+from msgspec import Struct
 
 from grader.expressions import values
 from grader.expressions.answers import Reading
@@ -13,16 +13,17 @@ from grader.expressions.precision import student_value
 from grader.expressions.tree import Call, Name, Node, Unary
 from grader.expressions.values import Value
 from grader.marking.formulas import FormulaTarget
-from grader.marking.mistakes import MISTAKES, OfMethod, OfRounding
+from grader.marking.mistakes import MISTAKES, Mistake, OfMethod, OfRounding
 from grader.marking.targets import NumberTarget, WordTarget, squeezed
 from grader.marking.tolerance import tolerance_of
+from grader.messages import Language
 from grader.solver import Solution
 from grader.solver.keys import answer_of
 from grader.solver.layout import question_entry
 from grader.solver.losses import absolute_error, hinge, huber
 from grader.solver.samples import Samples
 from grader.solver.solution import Change, unchanged
-from grader.specs import Question
+from grader.specs import Question, Spec
 
 Target = NumberTarget | FormulaTarget | WordTarget
 _PIECEWISE = ("abs", "min", "max", "relu", "if")
@@ -30,7 +31,7 @@ _OF_METHOD = [mistake for mistake in MISTAKES.values() if isinstance(mistake, Of
 _OF_ROUNDING = [mistake for mistake in MISTAKES.values() if isinstance(mistake, OfRounding)]
 
 
-class Diagnosis(NamedTuple):
+class Diagnosis(Struct, frozen=True):
     id: str
     feedback: str
     credit: mpq
@@ -80,7 +81,7 @@ class KeyedQuestion:
 
     def share(self, reading: Reading, target: Target | None = None) -> mpq:
         """The share of the points that the answer earns against the key, or against a target in its place."""
-        if target is None and any(_same(rival, reading.value) for rival in self.key.rivals):
+        if target is None and self.key.rivals and any(_same(rival, reading.value) for rival in self.key.rivals):
             return ZERO  # however near it is to the best
         share = (target or self.target).share(reading)
         return share if self.question.per_entry or share == 1 else ZERO
@@ -91,9 +92,9 @@ class KeyedQuestion:
         problem, found = self.solution.problem, []
         for mistake in () if self.key.rivals or isinstance(self.target, WordTarget) else _OF_METHOD:
             if mistake.change is None:
-                found.append((self._diagnosis(mistake), self._negated()))
+                found.append((_diagnosis(mistake, self.spec), self._negated()))
             elif change := mistake.change(problem, self.key):
-                found.append((self._diagnosis(mistake), self.again(change, label=mistake.id)))
+                found.append((_diagnosis(mistake, self.spec), self.again(change, label=mistake.id)))
         for own in self.question.mistakes:
             credit = self.spec.credit.get(own.id, ZERO) if own.credit is None else own.credit
             found.append(
@@ -115,11 +116,17 @@ class KeyedQuestion:
         if not (self.key.rivals or isinstance(self.target, WordTarget)):
             for mistake in _OF_ROUNDING:
                 if not (mistake.last_resort and found) and mistake.fits(self.target, reading):
-                    found.setdefault(mistake.id, self._diagnosis(mistake))
+                    found.setdefault(mistake.id, _diagnosis(mistake, self.spec))
         return list(found.values())
 
-    def _diagnosis(self, mistake: OfMethod | OfRounding) -> Diagnosis:
-        return Diagnosis(mistake.id, mistake.wording.text(self.spec.language), self.spec.credit.get(mistake.id, ZERO))
+
+def _diagnosis(mistake: Mistake, spec: Spec) -> Diagnosis:
+    return Diagnosis(mistake.id, _worded(mistake.id, spec.language), spec.credit.get(mistake.id, ZERO))
+
+
+@cache
+def _worded(mistake_id: str, language: Language) -> str:
+    return MISTAKES[mistake_id].wording.text(language)
 
 
 def _same(a: Value, b: Value) -> bool:

@@ -2,10 +2,10 @@
 
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Protocol
 
 from gmpy2 import mpq
+from msgspec import Struct
 
 from grader.expressions import values
 from grader.expressions.answers import Reading
@@ -32,8 +32,7 @@ def squeezed(value: Value) -> Shape:
     return () if type(value) is mpq else tuple(length for length in values.shape(value) if length != 1)
 
 
-@dataclass(frozen=True, slots=True)
-class WordTarget:
+class WordTarget(Struct, frozen=True):
     """Yes or no, a text, or a set of choices."""
 
     value: bool | str | frozenset[str]

@@ -1,15 +1,15 @@
 """A message and its translation, from the gettext catalogues in the folder named for each language."""
 
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Literal
 
+from msgspec import Struct
+
 Language = Literal["en", "zh"]
 
 
-@dataclass(frozen=True, slots=True)
-class Message:
+class Message(Struct, frozen=True):
     """An English `str.format` template and its values. A value may itself be a message."""
 
     template: str

@@ -13,10 +13,10 @@ import math
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from gmpy2 import mpq
+from msgspec import Struct
 
 from grader.course.results import Result
 from grader.course.variants import NoVariantError, Variants
@@ -35,8 +35,7 @@ _ENTRIES = 6  # of a vector or matrix
 _DEPENDENT = 0.9  # the rank correlation from which two keys are one piece of evidence
 
 
-@dataclass(frozen=True, slots=True)
-class Borrowing:
+class Borrowing(Struct, frozen=True):
     """`holders` were given the numbers that the `questions` were answered for. It shows nobody's intent."""
 
     student: str
@@ -46,8 +45,7 @@ class Borrowing:
     expected_by_chance: float
 
 
-@dataclass(frozen=True, slots=True)
-class _Variant:
+class _Variant(Struct, frozen=True):
     holders: tuple[str, ...]
     keys: Mapping[str, Key]
 
@@ -70,8 +68,7 @@ class _Scale:
         return max(float(width / span) * (last - first + 1), high - low - 1) / len(self.keys)
 
 
-@dataclass(frozen=True, slots=True)
-class _Clue:
+class _Clue(Struct, frozen=True):
     """A wrong value, and how far from it a key may be."""
 
     scale: _Scale

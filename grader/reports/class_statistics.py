@@ -2,11 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import get_args
 
 import numpy as np
 from gmpy2 import mpq
+from msgspec import Struct
 
 from grader.course.outcome import Outcome
 from grader.course.results import Result
@@ -20,8 +20,7 @@ BANDS = 10
 FEWEST_TO_CORRELATE = 5
 
 
-@dataclass(frozen=True, slots=True)
-class Spread:
+class Spread(Struct, frozen=True):
     """`bands` counts the scores in each tenth of the points. Full marks are in the last."""
 
     mean: float
@@ -32,8 +31,7 @@ class Spread:
     bands: tuple[int, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class QuestionStatistics:
+class QuestionStatistics(Struct, frozen=True):
     """`difficulty` is the share of the points that the class lost, over the answers that have a mark.
 
     `discrimination` is the correlation of the question's score with the score on the other questions.
@@ -49,8 +47,7 @@ class QuestionStatistics:
     wrong: WrongAnswers
 
 
-@dataclass(frozen=True, slots=True)
-class ExerciseStatistics:
+class ExerciseStatistics(Struct, frozen=True):
     """Excused students are left out of every figure. Provisional scores are in, as they stand."""
 
     id: str
@@ -65,8 +62,7 @@ class ExerciseStatistics:
     borrowings: tuple[Borrowing, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class ClassStatistics:
+class ClassStatistics(Struct, frozen=True):
     """`waiting` are the rows that need a person, apart from those in an exercise's `missing`."""
 
     students: int

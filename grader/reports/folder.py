@@ -1,10 +1,11 @@
 """What `grade --out` keeps: each student's feedback in `students/ID/`, and everything else in `teacher/`."""
 
-from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
 from filelock import FileLock
+from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.course.batch import Progress
 from grader.course.outcome import Outcome
@@ -21,8 +22,7 @@ STUDENTS = "students"
 _FEEDBACK = "-feedback.html"
 
 
-@dataclass(frozen=True, slots=True)
-class Saved:
+class Saved(Struct, frozen=True):
     """How the folder's results differ from its earlier ones, which are now in `earlier`."""
 
     moves: tuple[Move, ...]

@@ -5,11 +5,11 @@ import io
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
 from gmpy2 import mpq
+from msgspec import Struct
 
 from grader.course.results import ZERO, Result, points_number, points_text
 from grader.files.cells import as_text
@@ -32,8 +32,7 @@ _RETYPED = re.compile(r"0\d+|\d{12,}|\d+[eE]\d+|\d+(?:[-/.,:]\d+)+")
 _WIDEST = 60
 
 
-@dataclass(frozen=True, slots=True)
-class Line:
+class Line(Struct, frozen=True):
     """Each exercise is in `marks` or in `gaps`. `out_of` leaves out those from which the student is excused."""
 
     student: str
@@ -57,8 +56,7 @@ class Line:
         return "; ".join(f"{exercise}: {REASONS[gap]}" for exercise, gap in self.gaps.items())
 
 
-@dataclass(frozen=True, slots=True)
-class Gradebook:
+class Gradebook(Struct, frozen=True):
     points: Mapping[str, mpq]
     lines: tuple[Line, ...]
 

@@ -1,7 +1,8 @@
 """Which variant of an exercise is solved for its teacher."""
 
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from grader.messages import Message, _
 from grader.messages.faults import UsageError
@@ -9,8 +10,7 @@ from grader.solver import Problem, Solution
 from grader.specs import load_exercise
 
 
-@dataclass(frozen=True, slots=True)
-class Solved:
+class Solved(Struct, frozen=True):
     """A solution whose keys all exist. A `sample` has drawn numbers that were given to nobody."""
 
     solution: Solution

@@ -2,7 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from grader.expressions.answers import AnswerForm, Reading
 from grader.expressions.display import decimal_text
@@ -18,8 +19,7 @@ _DIGITS = 3  # so 7/12, 0.583 and 0.5833 are one value
 _IMPRECISE = frozenset({"too-few-digits", "truncated", "rounded-early"})
 
 
-@dataclass(frozen=True, slots=True)
-class CommonMistake:
+class CommonMistake(Struct, frozen=True):
     """`ids` all fit the same answers, so they cannot be told apart. `feedback` is what most of the students read."""
 
     ids: tuple[str, ...]
@@ -27,14 +27,12 @@ class CommonMistake:
     feedback: str
 
 
-@dataclass(frozen=True, slots=True)
-class CommonValue:
+class CommonValue(Struct, frozen=True):
     value: str
     count: int
 
 
-@dataclass(frozen=True, slots=True)
-class Agreement:
+class Agreement(Struct, frozen=True):
     """Many students differ from the key in one way, so the spec may not say what was taught.
 
     Where each has their own numbers they can agree only on a mistake, and there is no `value`.
@@ -46,8 +44,7 @@ class Agreement:
     mistakes: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class WrongAnswers:
+class WrongAnswers(Struct, frozen=True):
     """The commonest of each, and how many answers in all no known mistake explains."""
 
     mistakes: tuple[CommonMistake, ...]

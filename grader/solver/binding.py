@@ -1,8 +1,10 @@
 """Settling what each name and call in a teacher's expression means, before anything is evaluated."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, replace
 from typing import Any, cast
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from grader.expressions.evaluate import CONSTANTS
 from grader.expressions.names import canonical
@@ -21,8 +23,7 @@ _ALIASES = {
 }
 
 
-@dataclass(frozen=True)
-class Binder:
+class Binder(Struct, frozen=True, dict=True):
     """`names` maps each name in sight to its entry. A keyword may also give a value to one of `open_names`.
 
     `elsewhere` explains the names that exist, but are out of sight here. Faults collect in `faults`.

@@ -1,7 +1,8 @@
 """Quadratic bowls: their coefficients, and their lowest point."""
 
-from dataclasses import dataclass
 from functools import reduce
+
+from msgspec import Struct
 
 from grader.expressions.arithmetic import add, multiply, negate, subtract
 from grader.expressions.derivatives import Objective, derivatives, seeded
@@ -17,8 +18,7 @@ _SINGULAR = (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Quadratic:
+class Quadratic(Struct, frozen=True):
     """A function whose gradient at p is hessian @ p + slope."""
 
     hessian: list[list[Value]]

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from grader.expressions.arithmetic import add, multiply, subtract
 from grader.expressions.errors import EvaluationError, NotRealError
@@ -16,8 +17,7 @@ MOST_STEPS = 100_000
 MOST_STEPS_TIMES_ROWS = 2_000_000
 
 
-@dataclass(frozen=True, slots=True)
-class Descent:
+class Descent(Struct, frozen=True):
     model: Model
     gradient: Callable[[Point], Point]
     rate: Value

@@ -2,11 +2,11 @@
 
 from collections import deque
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
 from functools import wraps
 from typing import Any
 
 import gmpy2
+from msgspec import Struct
 
 from grader.expressions import arithmetic
 from grader.expressions.arithmetic import add, divide, multiply, negate, power, square, subtract, total
@@ -33,8 +33,7 @@ Code = Callable[..., Value]
 OWN_KEYWORDS: dict[str, tuple[str, ...]] = {}
 
 
-@dataclass(frozen=True, slots=True)
-class Observed:
+class Observed(Struct, frozen=True):
     """One call of a function of the model, as the working shows it."""
 
     function: str

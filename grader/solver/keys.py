@@ -1,9 +1,9 @@
 """A question's key, and the type of answer that follows from it."""
 
 from collections.abc import Hashable, Set
-from typing import NamedTuple
 
 from gmpy2 import mpq
+from msgspec import Struct
 
 from grader.expressions import values
 from grader.expressions.answers import AnswerForm, Kind
@@ -13,7 +13,7 @@ from grader.expressions.values import Value
 from grader.specs import Question
 
 
-class Key(NamedTuple):
+class Key(Struct, frozen=True):
     """`value` is None for a formula or prose. `reads` are the names and steps that it rests on.
 
     `rivals` are the other candidates, where the question is which of them is best.

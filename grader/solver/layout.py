@@ -1,7 +1,8 @@
 """What the solver knows of an exercise before any value: which entries of the table play which part."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from grader.expressions.tree import Node
 from grader.expressions.values import Value
@@ -22,8 +23,7 @@ def question_entry(question_id: str) -> str:
     return f"question {question_id}"
 
 
-@dataclass(frozen=True, slots=True)
-class Layout:
+class Layout(Struct, frozen=True):
     """`inputs` are the columns that the model uses. Where the model is a sigmoid, `logit` is its argument, and
     `logit_through` are the names that lead to it."""
 

@@ -6,11 +6,11 @@ never shrink, and come to point along a line that parts the classes.
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 
 import gmpy2
 import numpy as np
 from gmpy2 import mpfr
+from msgspec import Struct
 from numpy import ndarray
 
 from grader.expressions import arithmetic, numbers, values
@@ -33,8 +33,7 @@ _SEPARABLE = (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Logistic:
+class Logistic(Struct, frozen=True):
     """Σ cross-entropy(sigmoid(X @ p + offset), y) + ridge @ p² / 2."""
 
     X: ndarray

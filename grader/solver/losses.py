@@ -1,8 +1,9 @@
 """The loss of each row, and the reductions that make one number of them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from grader.expressions.arithmetic import add, multiply, negate, square, subtract, total
 from grader.expressions.errors import NotRealError
@@ -18,8 +19,7 @@ if TYPE_CHECKING:
 RowFunction = Callable[["Rows"], Value]
 
 
-@dataclass(frozen=True, slots=True)
-class RowLoss:
+class RowLoss(Struct, frozen=True):
     """`suits` tests one label, and `labels` says in words which ones do."""
 
     name: str

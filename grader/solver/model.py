@@ -1,8 +1,9 @@
 """A model and its loss, under one scope's data and settings."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from grader.expressions import arithmetic, values
 from grader.expressions.arithmetic import add, multiply, negate, square, subtract, total
@@ -124,8 +125,7 @@ def true_gradient(model: Model, point: Point) -> Point:
     return derivatives(model.loss, point)
 
 
-@dataclass
-class Rows:
+class Rows(Struct, dict=True):
     """The data with the model's predictions at one point."""
 
     model: Model

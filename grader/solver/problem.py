@@ -1,10 +1,11 @@
 """An exercise with every name settled: the table that its keys are evaluated in."""
 
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import replace
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
+
+from msgspec.structs import replace
 
 from grader.expressions.evaluate import CONSTANTS, lazy
 from grader.expressions.replay import Tapes

@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
 
 import gmpy2
 from gmpy2 import mpq
+from msgspec import Struct
 
 from grader.expressions.errors import NotRealError
 from grader.expressions.precision import Settled
@@ -36,8 +36,7 @@ def place(ranges: Ranges, index: int) -> Place:
     return result
 
 
-@dataclass(frozen=True, slots=True)
-class Sample:
+class Sample(Struct, frozen=True):
     place: Place
     key: Settled
 

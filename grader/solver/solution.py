@@ -1,11 +1,11 @@
 """The keys of one variant, and the same keys evaluated again with something changed."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
 from gmpy2 import mpq
+from msgspec import Struct
 
 from grader.expressions import values
 from grader.expressions.answers import AnswerForm
@@ -39,8 +39,7 @@ def unchanged(scope: Scope) -> Scope:
     return scope
 
 
-@dataclass(frozen=True, slots=True)
-class SolverCall:
+class SolverCall(Struct, frozen=True):
     """A call of a function of the model on the way to a key. `settle` gives the final value of anything about it."""
 
     function: str

@@ -1,12 +1,12 @@
 """A spec with its data, and with where each of its keys was written."""
 
 import hashlib
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, TypeAlias
 
 from gmpy2 import mpq
+from msgspec import Struct
 
 from grader.files.yaml_text import YamlDocument
 from grader.messages.faults import Finding
@@ -19,8 +19,7 @@ Cells: TypeAlias = tuple[mpq | str, ...]
 Column: TypeAlias = Cells | Expression | Draw
 
 
-@dataclass(frozen=True, slots=True)
-class Origin:
+class Origin(Struct, frozen=True):
     """A YAML file that gave a spec some of its keys."""
 
     file: str
@@ -33,8 +32,7 @@ def locate(origins: tuple[Origin, ...], path: KeyPath) -> tuple[str, int]:
     return origin.file, origin.document.line(*path)
 
 
-@dataclass(frozen=True)
-class Exercise:
+class Exercise(Struct, frozen=True, dict=True):
     """`tables` holds each file that a `data='...'` keyword names, under that name as it was written.
 
     `sources` holds every file that was read, by its path from the spec's folder.

@@ -2,11 +2,11 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import Annotated, Any
 
 from gmpy2 import mpq
+from msgspec import Struct
 from pydantic import AfterValidator, BeforeValidator, PlainValidator, WithJsonSchema
 
 from grader.expressions.errors import ParseError
@@ -23,8 +23,7 @@ def editors_take(*types: str, **rules: Any) -> WithJsonSchema:
     return WithJsonSchema({"type": list(types), **rules})
 
 
-@dataclass(frozen=True, slots=True)
-class Expression:
+class Expression(Struct, frozen=True):
     text: str
     tree: Node
 

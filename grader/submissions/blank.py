@@ -4,8 +4,9 @@ import json
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
 from typing import Any, get_args
+
+from msgspec import Struct, field
 
 from grader.expressions.answers import AnswerForm, DecimalMark, Kind
 from grader.messages import Language, Message, _
@@ -16,8 +17,7 @@ _PLAIN = re.compile(r"[^\W\d][\w.-]*")
 _RETYPED = frozenset({"y", "n", "yes", "no", "on", "off", "true", "false", "null"})
 
 
-@dataclass(frozen=True, slots=True)
-class Carried:
+class Carried(Struct, frozen=True):
     """What a blank answer file says about its exercise. Grading never reads it, since a student can change it."""
 
     language: Language = "en"

@@ -1,7 +1,8 @@
 """The several files of one student, as one submission for each exercise."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from grader.messages import Message, _
 from grader.submissions.exercises import Exercises

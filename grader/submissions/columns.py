@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from grader.submissions.labels import fold, identity_kind, role_of, unnumbered, words_of
 from grader.submissions.question_ids import QuestionIds, beginnings, position
@@ -11,8 +12,7 @@ _WHO = ("student", "name", "email", "account")
 _QUIZ_COLUMN = re.compile(r"(?:points|feedback) - .*|.*\[(?:score|feedback)\]", re.IGNORECASE | re.DOTALL)
 
 
-@dataclass(slots=True)
-class Columns:
+class Columns(Struct):
     """`questions` gives a column's label, and `placed` those columns that were known only by their number."""
 
     roles: dict[str, list[int]] = field(default_factory=dict)

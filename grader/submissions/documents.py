@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from grader.files.errors import FileError
 from grader.messages import Message, _
@@ -17,8 +18,7 @@ from grader.submissions.submission import Entry
 _LONGEST_NAME = 200
 
 
-@dataclass(slots=True)
-class Stated:
+class Stated(Struct):
     """`parts` holds the answers under each exercise that the file names, and under None if it names none."""
 
     parts: dict[str | None, list[Entry]]

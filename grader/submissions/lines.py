@@ -5,8 +5,9 @@ whole file for one bad line.
 """
 
 import re
-from dataclasses import dataclass, field
 from typing import Literal
+
+from msgspec import Struct, field
 
 from grader.files import limits
 from grader.files.rows import Row, row_of
@@ -32,8 +33,7 @@ _UNSEEN = re.compile(r"<!--(?s:(?!<!--).)*?-->|~~[^~\n]+~~|(?:<br ?/?>|(?<!\\)\\
 _PROPERTY = re.compile(r"(?:!!(?:str|int|float|bool)\s+)?(?:&(\w+)\s+)?")
 
 
-@dataclass(slots=True)
-class _Open:
+class _Open(Struct):
     """An entry that the lines below may still add to."""
 
     label: str

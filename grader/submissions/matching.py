@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from grader.expressions.answers import Unreadable
 from grader.messages import Message, _
@@ -15,8 +16,7 @@ from grader.submissions.submission import Entry
 _MOST_NOTES = 10
 
 
-@dataclass(frozen=True, slots=True)
-class Matched:
+class Matched(Struct, frozen=True):
     """`unknown` holds the ids and lines that may be an answer but went to no question.
 
     `doubtful` where a value stands right below an answer, and could be the one that was meant.

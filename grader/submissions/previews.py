@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from grader.expressions.answers import AnswerForm, Reading, Unreadable
 from grader.expressions.reading import read_answer
@@ -28,8 +29,7 @@ _GREEK = "alpha|beta|gamma|delta|epsilon|eta|theta|lambda|lam|mu|sigma|phi|omega
 _VARIABLE = re.compile(rf"(?<![a-zA-Z\\])(?:{_GREEK}|[a-df-zA-Z]{{1,2}})(?:_?\d+)?(?![a-zA-Z])|[α-ορ-ω]")
 
 
-@dataclass(frozen=True, slots=True)
-class PreviewLine:
+class PreviewLine(Struct, frozen=True):
     """With neither a reading nor a reason, the answer is blank."""
 
     id: str
@@ -38,8 +38,7 @@ class PreviewLine:
     reason: Message | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Preview:
+class Preview(Struct, frozen=True):
     """`readable` is false where the file, or an answer in it, would not be read."""
 
     lines: tuple[PreviewLine, ...]

@@ -3,7 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.files.rows import Row
 from grader.files.tables import HEADER_WITHIN
@@ -21,8 +23,7 @@ _UNIT = re.compile(r"[-–—%]+|[(\[][^\d,]*[)\]]")
 _NOBODY = frozenset({"anonymous", "匿名", "(空)", "(跳过)"})
 
 
-@dataclass(frozen=True, slots=True)
-class ClassSheet:
+class ClassSheet(Struct, frozen=True):
     header: Row
     columns: Columns
     rows: Sequence[Row]

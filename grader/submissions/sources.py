@@ -4,9 +4,10 @@ import os
 import stat
 import unicodedata
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
+
+from msgspec import Struct, field
 
 from grader.files import limits
 from grader.files.errors import FileError
@@ -29,8 +30,7 @@ class File(NamedTuple):
     fault: Message | None = None
 
 
-@dataclass(slots=True)
-class Folder:
+class Folder(Struct):
     source: str
     name: str
     files: list[File] = field(default_factory=list)

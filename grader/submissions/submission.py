@@ -1,8 +1,9 @@
 """What was handed in, as text, and what is known of who handed it in and when."""
 
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, NamedTuple
+
+from msgspec import Struct
 
 from grader.messages import Message
 
@@ -24,8 +25,7 @@ class Entry(NamedTuple):
     more: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Account:
+class Account(Struct, frozen=True):
     """Who the platform says submitted. It vouches for this, so it outranks whatever the file says.
 
     `id` is Canvas's user id, Moodle's participant id, Blackboard's user name, the email address that a form
@@ -37,8 +37,7 @@ class Account:
     name: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Submission:
+class Submission(Struct, frozen=True):
     """One file, one row of a class sheet, or the files of one attempt, for one exercise.
 
     `exercises` holds the one exercise that it is for. It holds several or none only beside a `problem`.
@@ -76,8 +75,7 @@ class Submission:
         return self.account.id if self.account else self.student or self.path_name or self.stated or self.source
 
 
-@dataclass(frozen=True, slots=True)
-class Note:
+class Note(Struct, frozen=True):
     """Word of a file, or part of one, that is nobody's submission. `serious` where work may have been lost."""
 
     source: str

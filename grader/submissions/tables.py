@@ -1,7 +1,9 @@
 """A CSV file or workbook, whose sheets each hold a class or one student's answers."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from grader.files import limits
 from grader.files.rows import Row
@@ -14,8 +16,7 @@ from grader.submissions.sheets import blocks, class_sheet, sheet_submissions
 from grader.submissions.submission import Entry, Note, Submission
 
 
-@dataclass(slots=True)
-class TableReader:
+class TableReader(Struct):
     """Reads one file. A class's rows go to `found`, each built on `base`, and one student's answers to `own`."""
 
     exercises: Exercises

@@ -7,9 +7,9 @@ key, as on another machine, it prints a further link, and both work until the pe
 import csv
 import io
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
 
 from django.utils.crypto import salted_hmac
+from msgspec import Struct
 
 from grader.course.roster import Student
 from grader.files.cells import as_text
@@ -22,8 +22,7 @@ from grader.web.store import writing
 _HOLDER = "SELECT p.* FROM web_person p JOIN web_token t ON t.person_id = p.id WHERE t.digest = %s AND NOT p.revoked"
 
 
-@dataclass(frozen=True, slots=True)
-class Invitation:
+class Invitation(Struct, frozen=True):
     """`token` is empty for a person whose links are revoked."""
 
     student: str

@@ -7,8 +7,9 @@ import ssl
 import time
 import urllib.error
 import urllib.request
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from grader.messages import Message, _
 
@@ -23,8 +24,7 @@ class NoReplyError(Exception):
         self.message = message
 
 
-@dataclass(frozen=True, slots=True)
-class Reply:
+class Reply(Struct, frozen=True):
     accepted: bool
     body: dict[str, Any]
 

@@ -1,10 +1,10 @@
 """The decisions made in the browser. Each is read by the parser of the decisions' file, so the two cannot differ."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import yaml
 from django.db.models import F
+from msgspec import Struct
 
 from grader import specs
 from grader.course.decisions import NO_DECISIONS, Decisions
@@ -14,8 +14,7 @@ from grader.web.models import Decision, Exercise
 from grader.web.store import writing
 
 
-@dataclass(frozen=True, slots=True)
-class DecisionLog:
+class DecisionLog(Struct, frozen=True):
     """`lapsed` gives the reason for each row that no longer fits the spec, as when its question has gone."""
 
     rows: tuple[Decision, ...]

@@ -1,10 +1,10 @@
 """Snapshots of specs in the database, and the problems restored from them."""
 
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from django.conf import settings
 from django.utils.crypto import salted_hmac
+from msgspec import Struct, field
 
 from grader.course.decisions import NO_DECISIONS, Decisions
 from grader.course.decisions_file import decisions_yaml, parse_decisions
@@ -17,8 +17,7 @@ from grader.specs import Exercise, restore_exercise
 from grader.web.models import Edition, Site, Source
 
 
-@dataclass(frozen=True, slots=True)
-class Restored:
+class Restored(Struct, frozen=True):
     """`variants` reads `given`, which fills as students' numbers are fetched.
 
     `shown` stands for the problem as students see it, in a form that lets nobody test a guess at the spec.

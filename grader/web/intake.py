@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from django.db import IntegrityError
+from msgspec import Struct
 
 from grader.course.visibility import Standing
 from grader.expressions.answers import Reading, Unreadable
@@ -24,8 +24,7 @@ _TICK = timedelta(microseconds=1)
 Answers = Mapping[str, str | Unreadable]
 
 
-@dataclass(frozen=True, slots=True)
-class Accepted:
+class Accepted(Struct, frozen=True):
     """All of the student's attempts, of which this is the last. `repeated` says that it was already there."""
 
     attempts: Sequence[Attempt]

@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from datetime import datetime
+
+from msgspec import Struct
 
 from grader.course.deadlines import closes_for, due_for
 from grader.course.visibility import Standing, View
@@ -14,8 +15,7 @@ from grader.web.turns import turn_of
 _ATTEMPTS = "SELECT * FROM web_attempt WHERE person_id = %s AND exercise_id = %s ORDER BY number"
 
 
-@dataclass(frozen=True, slots=True)
-class SeenAttempt:
+class SeenAttempt(Struct, frozen=True):
     """`counts` is None where saying so would tell how hidden totals compare."""
 
     number: int
@@ -26,8 +26,7 @@ class SeenAttempt:
     counts: bool | None
 
 
-@dataclass(frozen=True, slots=True)
-class Progress:
+class Progress(Struct, frozen=True):
     """`late` says that an attempt made now would be. A student who never submitted may have `key_shown` too."""
 
     served: Served

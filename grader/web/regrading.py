@@ -2,10 +2,10 @@
 
 import difflib
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from django.db.models import F
 from django.utils import timezone
+from msgspec import Struct
 
 from grader.course.regrade import Move, changed_parts, moves
 from grader.course.shown import shown_parts
@@ -18,8 +18,7 @@ from grader.web.served import Served, on_trial
 from grader.web.store import writing
 
 
-@dataclass(frozen=True, slots=True)
-class Regrade:
+class Regrade(Struct, frozen=True):
     """`shown` names the parts of the problem that would no longer be what students saw.
 
     `reopened` are the students who can see the solution now, and could then submit again.

@@ -3,10 +3,11 @@
 import threading
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from datetime import datetime
 
 from django.db import connection
+from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.course.classroom import Classroom
 from grader.course.decisions import Decisions
@@ -26,8 +27,7 @@ from grader.web.editions import Restored, restore
 from grader.web.models import Attempt, Exercise, Person
 
 
-@dataclass(frozen=True, slots=True)
-class Served:
+class Served(Struct, frozen=True):
     """One edition of an exercise under the decisions made so far. A `trial` stores no numbers."""
 
     id: str

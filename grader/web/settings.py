@@ -3,11 +3,11 @@
 import logging
 import os
 import re
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_args
 
 import dj_database_url
+from msgspec import Struct
 
 from grader.files.limits import MB
 from grader.messages import Language
@@ -20,8 +20,7 @@ REQUEST_BYTES = 2 * MB
 TERM_SECONDS = 180 * 24 * 3600
 
 
-@dataclass(frozen=True, slots=True)
-class Serving:
+class Serving(Struct, frozen=True):
     """`url` is the address that browsers use, where that is not the one listened on."""
 
     exercises: Path

@@ -1,9 +1,9 @@
 """An uploaded answer file. It may say which exercise it is for, but never whose it is."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from django.core.files.uploadedfile import UploadedFile
+from msgspec import Struct
 
 from grader.course.classroom import attempt_of
 from grader.files.limits import TEXT_BYTES
@@ -15,8 +15,7 @@ from grader.web.refusal import RefusedError, not_found
 from grader.web.served import Served
 
 
-@dataclass(frozen=True, slots=True)
-class Upload:
+class Upload(Struct, frozen=True):
     """`doubt` is set where a line of the file may be an answer that went to no question."""
 
     served: Served

@@ -1,7 +1,8 @@
 """Each student's own numbers. The database takes the handouts' record over when it first has to give any."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from grader.course.draws import draw_variant
 from grader.course.record import Given, Record, given_from_json, given_to_json, read_record, record_path, update_record

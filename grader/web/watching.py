@@ -3,12 +3,12 @@
 import logging
 import threading
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 from django.conf import settings
 from django.db.models import F
+from msgspec import Struct
 
 from grader import specs
 from grader.course.decisions import NO_DECISIONS, Decisions, decisions_files
@@ -29,8 +29,7 @@ log = logging.getLogger(__name__)
 Stamp = tuple[int, int] | None
 
 
-@dataclass(frozen=True, slots=True)
-class _Seen:
+class _Seen(Struct, frozen=True):
     stamps: dict[Path, Stamp]
     faults: tuple[str, ...]
 

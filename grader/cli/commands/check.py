@@ -1,11 +1,11 @@
 """`grader check`."""
 
 import json
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
+from msgspec import to_builtins
 
 from grader.cli.root import app, refusing, say
 from grader.messages.terminal import printable
@@ -29,7 +29,7 @@ def check(
         annotate(checked.findings)
         summarise_findings(checked.findings)
     if output == "json":
-        typer.echo(json.dumps(asdict(checked), indent=2))
+        typer.echo(json.dumps(to_builtins(checked), indent=2))
     else:
         for found in checked.findings:
             typer.echo(printable(f"{found} [{found.level}: {found.code}]"))

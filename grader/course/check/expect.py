@@ -1,9 +1,9 @@
 """What the book prints, held against the key at the digits that it prints."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from gmpy2 import mpq
+from msgspec.structs import replace
 
 from grader.expressions import values
 from grader.expressions.answers import Reading, Unreadable

@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.course.check.expect import expect_findings
 from grader.course.check.ranges import range_findings
@@ -23,8 +25,7 @@ _SEED = "check"
 _REPORTED_FROM = {"mistake-passes": 0.9, "mistakes-collide": 0.5}
 
 
-@dataclass(frozen=True, slots=True)
-class Tried:
+class Tried(Struct, frozen=True):
     """How the draws of one exercise fared. `distinct` counts among the usable ones."""
 
     exercise: str
@@ -33,8 +34,7 @@ class Tried:
     distinct: int
 
 
-@dataclass(frozen=True, slots=True)
-class Checked:
+class Checked(Struct, frozen=True):
     findings: tuple[Finding, ...]
     variants: tuple[Tried, ...]
 

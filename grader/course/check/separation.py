@@ -1,10 +1,10 @@
 """Questions that cannot tell right from wrong, or one mistake from another, and a way out of each."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cache
 
 from gmpy2 import mpq
+from msgspec.structs import replace
 
 from grader.expressions.display import decimal_text
 from grader.expressions.literals import literal

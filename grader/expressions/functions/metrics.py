@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 from gmpy2 import mpq
+from msgspec import Struct
 
 from grader.expressions.arithmetic import divide, square, subtract, total
 from grader.expressions.errors import EvaluationError
@@ -20,8 +20,7 @@ functions = Registry()
 _OPTIONS = "`positive=` defaults to 1; `average=` is `'macro'` or `'micro'`."
 
 
-@dataclass(frozen=True, slots=True)
-class Counts:
+class Counts(Struct, frozen=True):
     tp: int
     fp: int
     fn: int

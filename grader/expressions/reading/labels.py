@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
+
+from msgspec import Struct
 
 from grader.expressions.answers import AnswerForm
 from grader.expressions.characters import CLOSE, OPEN
@@ -29,8 +30,7 @@ _SECOND_LABEL = re.compile(r"[,;]\s*[^\W\d]")
 _COLUMN = re.compile(rf"\[{OPEN}([^{OPEN}{CLOSE}]*){CLOSE}\]")
 
 
-@dataclass(frozen=True, slots=True)
-class Link:
+class Link(Struct, frozen=True):
     """`relation` is the `=`, `≈` or `:` that follows the text, if any does."""
 
     text: str

@@ -1,9 +1,9 @@
 """An answer that is a number, a vector, a matrix or a formula, in any spelling."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from grader.expressions.answers import AnswerForm, Reading
 from grader.expressions.errors import ParseError

@@ -5,9 +5,10 @@ The kind of question and the look of each bracket settle it, never the value tha
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import TypeAlias
+
+from msgspec import Struct, field
 
 from grader.expressions.answers import AnswerForm, DecimalMark
 from grader.expressions.characters import CLOSE, OPEN
@@ -25,8 +26,7 @@ _COMMA = Token(",", ",")
 _LEADING_ZERO = re.compile("0[0-9]")
 
 
-@dataclass(slots=True)
-class _Bracket:
+class _Bracket(Struct):
     """`text` is the opening bracket, or nothing for the answer as a whole."""
 
     text: str

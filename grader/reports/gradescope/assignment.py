@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from grader.course.decisions import NO_DECISIONS, Decisions, decisions_files
 from grader.course.decisions_file import decisions_text, decisions_yaml, parse_decisions
@@ -20,8 +21,7 @@ MANIFEST = "assignment.json"
 SOURCES = "exercise"
 
 
-@dataclass(frozen=True, slots=True)
-class Assignment:
+class Assignment(Struct, frozen=True):
     """Gradescope knows a student by address. `ids` has the id that goes with each, in lower case."""
 
     variants: Variants

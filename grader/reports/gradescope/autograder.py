@@ -6,10 +6,11 @@ What is printed here reaches the course's staff alone.
 import json
 import traceback
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
+
+from msgspec.structs import replace
 
 from grader.course.attempts import Attempt, counting
 from grader.course.classroom import attempt_of

@@ -6,12 +6,12 @@ student's attempts on to the next, in its results' `extra_data`.
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from gmpy2 import mpq
+from msgspec import Struct
 
 from grader.expressions.answers import Unreadable
 from grader.messages import Language, Message
@@ -19,8 +19,7 @@ from grader.messages import Language, Message
 _LEDGER = "grader_attempts"
 
 
-@dataclass(frozen=True, slots=True)
-class Try:
+class Try(Struct, frozen=True):
     """An attempt that was accepted. One that is `free` could not all be read, so it got no verdicts and used none."""
 
     time: datetime
@@ -29,8 +28,7 @@ class Try:
     score: mpq | None = None  # set where a failed run lost the answers, and Gradescope's score is all that is left
 
 
-@dataclass(frozen=True, slots=True)
-class Upload:
+class Upload(Struct, frozen=True):
     """`extension` is a due date that Gradescope gave this student alone. `shown` is the results that they last saw."""
 
     time: datetime

@@ -1,8 +1,7 @@
 """Which of an exercise's names a sheet shows, and how, so that it can be solved and gives away no key."""
 
-from dataclasses import dataclass
-
 import numpy as np
+from msgspec import Struct
 
 from grader.expressions.errors import EvaluationError
 from grader.expressions.functions import STUDENT_FUNCTIONS
@@ -15,8 +14,7 @@ from grader.specs import Question
 from grader.specs.placeholders import placeholders
 
 
-@dataclass(frozen=True, slots=True)
-class Givens:
+class Givens(Struct, frozen=True):
     """`defined` names are shown by their definitions. The rest are shown by value.
 
     `lacking` are names that some question rests on, but that cannot be shown without giving a key away.

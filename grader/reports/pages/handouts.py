@@ -1,9 +1,10 @@
 """What `grader handout` writes: problem sheets, each with a blank answer file beside it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
+
+from msgspec import Struct
 
 from grader.course.roster import Roster, Student
 from grader.course.variants import Variants, issue
@@ -19,8 +20,7 @@ from grader.submissions.blank import blank_answer_file
 from grader.submissions.reader import read_answer_file
 
 
-@dataclass(frozen=True, slots=True)
-class Handouts:
+class Handouts(Struct, frozen=True):
     """`notes` tell the teacher what was held back, and what a sheet lacks."""
 
     files: tuple[Path, ...]

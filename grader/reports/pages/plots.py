@@ -7,8 +7,8 @@ from gmpy2 import mpq
 from grader.expressions import arithmetic
 from grader.expressions.errors import EvaluationError
 from grader.expressions.names import GREEK
-from grader.expressions.precision import Compute, Settled
-from grader.expressions.scope import Scope
+from grader.expressions.precision import Settled
+from grader.expressions.scope import Compute, Scope
 from grader.expressions.tree import Call, Name
 from grader.expressions.values import Value, defined, entries, is_text, numeric, shape, spread, stack, take
 from grader.messages import _

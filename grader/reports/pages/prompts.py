@@ -1,8 +1,9 @@
 """A question in words, written from its `ask` where the teacher gave no prompt. It never holds the key."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from functools import reduce
+
+from msgspec import Struct, field
 
 from grader.expressions.tree import Call, Comparison, Index, Name, Node, Number, Text, Vector, rebuilt, walk
 from grader.messages import Message, _
@@ -62,8 +63,7 @@ def _outside_points(tree: Node) -> Node:
     return Vector(()) if isinstance(tree, Call) and tree.function in _POINTS else rebuilt(tree, _outside_points)
 
 
-@dataclass(slots=True)
-class _Writer:
+class _Writer(Struct):
     solution: Solution
     question: Question
     notes: list[Message] = field(default_factory=list)

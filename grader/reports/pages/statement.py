@@ -4,11 +4,11 @@ import base64
 import csv
 import io
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import PurePosixPath
 
 from markupsafe import Markup
+from msgspec import Struct
 
 from grader.expressions.errors import EvaluationError
 from grader.expressions.precision import Settled
@@ -31,8 +31,7 @@ _MOST_ROWS = 40
 _COLUMNS_ON_PAPER = 8
 
 
-@dataclass(frozen=True, slots=True)
-class Data:
+class Data(Struct, frozen=True):
     """Where the table is cut short, `download` is the address of a file that holds all of it."""
 
     caption: Message
@@ -41,8 +40,7 @@ class Data:
     download: str | None
 
 
-@dataclass(frozen=True, slots=True)
-class Fact:
+class Fact(Struct, frozen=True):
     label: Message
     equations: tuple[Equation, ...] = ()
     sentences: tuple[Message, ...] = ()

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import TypeAlias
+
+from msgspec import Struct
 
 from grader.messages import Message
 
@@ -12,8 +13,7 @@ Point: TypeAlias = tuple[float, float]
 LEFT, RIGHT, TOP, BOTTOM = 52, 326, 8, 192  # the frame, as templates/plot.html draws it
 
 
-@dataclass(frozen=True, slots=True)
-class Axis:
+class Axis(Struct, frozen=True):
     label: str
     low: float
     high: float
@@ -50,8 +50,7 @@ def _clutter(label: str) -> int:
     return len(label) + 3 * ("e" in label)
 
 
-@dataclass(frozen=True, slots=True)
-class Layer:
+class Layer(Struct, frozen=True):
     """`style` is a class in the stylesheet."""
 
     style: str
@@ -60,8 +59,7 @@ class Layer:
     radius: float = 3.5
 
 
-@dataclass(frozen=True, slots=True)
-class Plot:
+class Plot(Struct, frozen=True):
     """The caption says in words what is drawn, for those who cannot see it."""
 
     caption: Message

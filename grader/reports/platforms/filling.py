@@ -3,9 +3,9 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 from gmpy2 import mpq
+from msgspec import Struct
 
 from grader.course.results import ZERO, Result, points_text
 from grader.course.roster import Student
@@ -17,8 +17,7 @@ from grader.reports.platforms.sheet import Sheet
 _NUMBER = re.compile(r"([\d.,\s']*?\d)(?:[.,](\d+))?")
 
 
-@dataclass(frozen=True, slots=True)
-class Marks:
+class Marks(Struct, frozen=True):
     """What there is to send. `titles` has the exercises that were asked for, by id."""
 
     results: Sequence[Result]
@@ -26,8 +25,7 @@ class Marks:
     roster: Sequence[Student] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Column:
+class Column(Struct, frozen=True):
     """`most` is the platform's maximum as the sheet has it, which also shows the teacher's decimal mark."""
 
     index: int
@@ -35,16 +33,14 @@ class Column:
     most: str
 
 
-@dataclass(frozen=True, slots=True)
-class Platform:
+class Platform(Struct, frozen=True):
     name: str
     excused: str = ""  # the cell that excuses a student, where there is one
     untouched: tuple[str, ...] = ()  # cells that hold the teacher's word, and not a mark
     blank_erases: bool = False  # importing an empty cell removes the mark that the platform holds
 
 
-@dataclass(frozen=True, slots=True)
-class Filled:
+class Filled(Struct, frozen=True):
     data: bytes
     notes: tuple[str, ...]
 

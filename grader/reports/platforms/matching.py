@@ -2,7 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from grader.course.identity import OWN_NUMBERS
 from grader.course.results import Result
@@ -12,8 +13,7 @@ from grader.reports.platforms.sheet import SheetRow
 _SCHOOL = "school"
 
 
-@dataclass(frozen=True, slots=True)
-class Seat:
+class Seat(Struct, frozen=True):
     """A student's row. `number` is the platform's own, and `handles` are school ids, user names and addresses."""
 
     row: SheetRow

@@ -2,7 +2,8 @@
 
 import codecs
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from grader.files import FileError, decode, limits
 from grader.messages.faults import UsageError, suggestion
@@ -11,8 +12,7 @@ _SEPARATORS = ",;\t"
 _QUOTED = r'"(?:[^"]|"")*+"'
 
 
-@dataclass(slots=True)
-class SheetRow:
+class SheetRow(Struct):
     """`written` holds each cell as the file has it, with any quotes."""
 
     line: int

@@ -1,12 +1,12 @@
 """One call of the solver, with what it saw and found ready to be written down."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
 import numpy as np
 from gmpy2 import mpq
+from msgspec import Struct
 
 from grader.expressions.arithmetic import divide, total
 from grader.expressions.derivatives import seeded
@@ -35,8 +35,7 @@ def path_of(call: Observed) -> Iterator[Point]:
     return descent.path(call.model, call.model.point(call.arguments[0]), **options)
 
 
-@dataclass(frozen=True)
-class Seen:
+class Seen(Struct, frozen=True, dict=True):
     """`argument` says which of the call's points is meant, and `step` how far along its descent."""
 
     problem: Problem

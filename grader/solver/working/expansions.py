@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 
 from gmpy2 import mpq
+from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.expressions.functions.information import labels_of
 from grader.expressions.literals import literal
@@ -28,8 +29,7 @@ _DENSITY = (
 _TWO = literal("2")
 
 
-@dataclass(frozen=True, slots=True)
-class Expansions:
+class Expansions(Struct, frozen=True):
     value: Callable[[Node], Settled]
 
     def of(self, call: Call) -> list[Math]:

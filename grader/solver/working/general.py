@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.expressions.errors import EvaluationError
 from grader.expressions.evaluate import evaluate
@@ -32,8 +34,7 @@ from grader.solver.working.steps import MOST_ROWS, Remark, Step, Table, equation
 _ARITHMETIC = STUDENT_FUNCTIONS | {"sigmoid", "relu", "if"}
 
 
-@dataclass(frozen=True, slots=True)
-class Arithmetic:
+class Arithmetic(Struct, frozen=True):
     """`within` holds the keywords of each `at` around the expression, outermost first."""
 
     solution: Solution

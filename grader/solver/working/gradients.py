@@ -1,9 +1,10 @@
 """The working of a gradient, and of each step of a descent."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 
 from gmpy2 import mpq
+from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.expressions.derivatives import derivatives
 from grader.expressions.numbers import ONE, ZERO
@@ -80,8 +81,7 @@ def _partial_sum(seen: Seen, position: int, cells: list[Math]) -> Iterator[Step]
     yield equation(partial(J, parameter), *sides, *result(slope))
 
 
-@dataclass(frozen=True, slots=True)
-class Trace:
+class Trace(Struct, frozen=True):
     """Some of a descent's points, by their step numbers, with the gradient that each but the last is left by."""
 
     points: dict[int, Place]

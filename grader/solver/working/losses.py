@@ -1,7 +1,8 @@
 """The working of predictions, losses and likelihoods, row by row."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from grader.expressions.arithmetic import total
 from grader.expressions.tree import Name

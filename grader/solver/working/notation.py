@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
 from string import Template
 from typing import Any
 
 import numpy as np
 from gmpy2 import mpq
+from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.expressions.display import decimal_text, exact_text
 from grader.expressions.printing import matrix_latex, name_latex, number_latex, text_latex, to_latex, to_text
@@ -38,8 +39,7 @@ _BRACKETED_FRACTION = re.compile(r"\(\d+/\d+\)")
 _STRETCHING = re.compile(r"\\(?:left|right)(?=[][()])")
 
 
-@dataclass(frozen=True, slots=True)
-class Math:
+class Math(Struct, frozen=True):
     """`exact` is false where a number in it has been rounded."""
 
     text: str

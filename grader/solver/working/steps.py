@@ -1,10 +1,10 @@
 """The kinds of step that a working is made of."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import ClassVar, TypeAlias
 
 from gmpy2 import mpq
+from msgspec import Struct
 
 from grader.expressions.precision import Settled
 from grader.messages import Message
@@ -14,14 +14,12 @@ MOST_ROWS = 12
 _FIRST_ROWS = 6
 
 
-@dataclass(frozen=True, slots=True)
-class Remark:
+class Remark(Struct, frozen=True):
     kind: ClassVar = "remark"
     words: Message
 
 
-@dataclass(frozen=True, slots=True)
-class Equation:
+class Equation(Struct, frozen=True):
     """Ways of writing one quantity, from its name to its value."""
 
     kind: ClassVar = "equation"
@@ -39,8 +37,7 @@ class Equation:
         return " ".join(piece.text for piece in self.pieces())
 
 
-@dataclass(frozen=True, slots=True)
-class Table:
+class Table(Struct, frozen=True):
     """Each row begins with its own heading. `left_out` rows are missing before the last."""
 
     kind: ClassVar = "table"
@@ -53,8 +50,7 @@ Step: TypeAlias = Remark | Equation | Table
 Place: TypeAlias = tuple[mpq, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Working:
+class Working(Struct, frozen=True):
     """`points` and `paths` are where the key visits the exercise's own loss, for a plot of it."""
 
     steps: tuple[Step, ...]

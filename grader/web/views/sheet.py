@@ -1,8 +1,7 @@
 """An exercise with its form, which a student fills in and a teacher may try."""
 
-from dataclasses import dataclass
-
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from msgspec import Struct
 
 from grader.expressions.answers import Reading, Unreadable
 from grader.messages import Language, _
@@ -19,8 +18,7 @@ from grader.web.turns import turn_of
 from grader.web.uploads import Upload, read_upload
 
 
-@dataclass(frozen=True, slots=True)
-class Echo:
+class Echo(Struct, frozen=True):
     """What stands under a field."""
 
     text: str
