@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from msgspec import Struct
 
 _HAN = "\u3400-\u9fff\uf900-\ufaff"
-_WORD = re.compile(rf"[{_HAN}]+|[^\W_{_HAN}]+")
+_WORD = rf"[{_HAN}]+|[^\W_{_HAN}]+"  # slow to compile, and needed only with a roster
 # Chinese has no spaces, so these are all that parts a name from the rest of a file's name.
 _FILLER = re.compile(r"的?(?:第[一二三四五六七八九十\d]+[次周章])?(?:作业|答案|练习|习题|副本|机器学习)|\(\d\)")
 _SPAN = 6  # words in one id or name
@@ -69,7 +69,7 @@ class Roster:
         if student := self.find(text):
             return {student}
         text = _FILLER.sub(" ", _fold(text))
-        words = [word.span() for word in _WORD.finditer(text)]
+        words = [word.span() for word in re.finditer(_WORD, text)]
         spans = {(i, j): text[words[i][0] : words[j][1]] for i, j in _spans(len(words))}
         if len(words) > 1:
             spans = {span: handle for span, handle in spans.items() if len(handle) >= _SHORT}
@@ -104,7 +104,7 @@ def _fold(text: str) -> str:
 
 def _words(name: str) -> list[str]:
     plain = "".join(c for c in unicodedata.normalize("NFKD", name.casefold()) if not unicodedata.combining(c))
-    return _WORD.findall(plain)
+    return re.findall(_WORD, plain)
 
 
 def _orders(name: str) -> set[str]:

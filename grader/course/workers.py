@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 Item = TypeVar("Item")
 Done = TypeVar("Done")
 
-_CHUNK = 250
+_CHUNK = 100
 _work: Callable[[Any], Any]  # set in each worker as it starts
 
 

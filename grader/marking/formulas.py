@@ -21,7 +21,7 @@ from grader.solver.samples import FEWEST_POINTS, POINTS, Sample, Samples
 RELATIVE = mpq(1, 10**9)
 NEAR_ZERO = mpq(1, 10**12)
 MOST_FROM_DECIMALS = mpq(1, 100)
-MOST_REPLACED = 400
+MOST_REPLACED = 400  # a formula that is real at none of the first quarter could not be at enough of them
 
 # Given a sample, an entry and the student's value there: whether a miss is forgiven.
 Forgives = Callable[[Sample, int, mpq], bool]
@@ -56,7 +56,7 @@ class FormulaTarget(Struct, frozen=True, dict=True):
                     failed |= self._misses(reading.tree, sample, forgives, failed)
                 except NotRealError:
                     replaced += 1
-                    if self.piecewise or replaced > MOST_REPLACED:
+                    if self.piecewise or replaced > (MOST_REPLACED if compared else MOST_REPLACED // 4):
                         break
                     continue
                 compared, count = compared + 1, len(values.entries(sample.key.value))

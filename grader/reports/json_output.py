@@ -17,28 +17,17 @@ from grader.reports.keys import keys_shown
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 # What JSON may hold raw, but a terminal would act on or UTF-8 cannot carry.
 _ACTIVE = re.compile("[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_ENCODED_KEPT = 20_000
 
 
 def json_lines(outcome: Outcome, now: datetime, level: Level | None = None) -> Iterator[str]:
     """Every score is there, since this is the teacher's record. The level settles the hints and the key."""
-    # Students who typed the same thing share one mark, which is then encoded once.
-    encoded: dict[tuple[int, bool], str] = {}
     yield '{"results": ['
     for index, result in enumerate(outcome.results):
         shown = outcome.level(result, level)
-        hints = shown in ("hints", "solution")
+        answers = [_answer(mark, hints=shown in ("hints", "solution")) for mark in result.answers]
         if shown == "solution" and (keys := keys_shown(outcome, result, now, level)):
-            answers = [_encode({**_answer(mark, hints=True), "key": keys.get(mark.id)}) for mark in result.answers]
-        else:
-            answers = []
-            for mark in result.answers:
-                if (text := encoded.get(key := (id(mark), hints))) is None:
-                    text = encoded[key] = _encode(_answer(mark, hints=hints))
-                answers.append(text)
-        if len(encoded) > _ENCODED_KEPT:
-            encoded.clear()
-        yield _inert(f'{"," if index else ""}\n{_encode(_row(result))[:-1]}, "answers": [{", ".join(answers)}]}}')
+            answers = [{**answer, "key": keys.get(answer["id"])} for answer in answers]
+        yield f"{',' if index else ''}\n{json_text({**_row(result), 'answers': answers})}"
     yield _inert(f'\n], "notes": {_encode([*outcome.warnings, *outcome.notes])}}}\n')
 
 

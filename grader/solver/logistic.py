@@ -25,6 +25,7 @@ from grader.solver.model import Model, Point
 
 _MOST_STEPS = 200
 _FIRST_BITS = 128
+_MANY_ROWS = 1000
 _rounded = np.frompyfunc(mpfr, 1, 1)
 _softplus = np.frompyfunc(lambda z: max(z, 0) + gmpy2.log1p(gmpy2.exp(-abs(z))), 1, 1)
 _SEPARABLE = (
@@ -75,6 +76,7 @@ def logistic_fit(model: Model) -> Point:
         return list(point)
     final = gmpy2.get_context().precision
     problem = Logistic(_rounded(exact.X), _rounded(exact.offset), _rounded(exact.y), exact.ridge)
+    point = _start(problem, point)
     # A step doubles the right digits, so all but the last few can be taken at less precision.
     for bits in (_FIRST_BITS << doublings for doublings in range((final // _FIRST_BITS).bit_length() - 1)):
         with _precision(bits), suppress(UndecidedError):
@@ -84,6 +86,18 @@ def logistic_fit(model: Model) -> Point:
         numbers.denoised(number, 1 / (max(abs(column)) or ONE))
         for number, column in zip(point, problem.X.T, strict=True)
     ]
+
+
+def _start(problem: Logistic, origin: ndarray) -> ndarray:
+    """With many rows, the fit to a tenth of them saves most of the steps."""
+    if len(problem.y) >= _MANY_ROWS:
+        with _precision(_FIRST_BITS), suppress(UndecidedError, EvaluationError):
+            near = _converged(
+                Logistic(problem.X[::10], problem.offset[::10], problem.y[::10], problem.ridge / 10), origin
+            )
+            if problem.loss(near) < problem.loss(origin):
+                return near
+    return origin
 
 
 @contextmanager

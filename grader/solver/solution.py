@@ -1,7 +1,7 @@
 """The keys of one variant, and the same keys evaluated again with something changed."""
 
 from collections.abc import Callable, Mapping
-from functools import cache, partial
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from gmpy2 import mpq
@@ -32,7 +32,6 @@ Change = Callable[[Scope], Scope]
 _KEY = "the key"
 _BY_ROW = ("predict", "residuals", "losses")
 _POINTS = ("gradient", "descend", "fit", "best")
-_form = cache(AnswerForm)
 
 
 def unchanged(scope: Scope) -> Scope:
@@ -172,7 +171,7 @@ class Solution:
         if kind == "vector" and len(value) == len(self.problem.parameters) and self._is_point(question):
             names = self.problem.parameters
         return Key(
-            _form(kind, names, question.form == "number", mark),
+            AnswerForm(kind, names, question.form == "number", mark),
             value,
             settled.exact,
             kind in ("truth", "choice") or picks,

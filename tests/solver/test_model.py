@@ -89,6 +89,15 @@ def test_every_fit(kind, l2, oracle, seed):
     assert list(keys["g"].value) == [0, 0, 0]
 
 
+def test_a_logistic_fit_on_many_rows():
+    rng = np.random.default_rng(5)
+    x = rng.normal(size=1200).round(3)
+    y = (rng.logistic(size=1200) < 2 * x - 1) * 1
+    oracle = linear_model.LogisticRegression(C=0.5, solver="newton-cholesky", tol=1e-14).fit(x[:, None], y)
+    got = floats("fit()", **classes(x.tolist(), y.tolist(), penalty={"l2": 1, "on": ["w"]}))
+    assert got == pytest.approx(np.append(oracle.coef_, oracle.intercept_), rel=1e-8)
+
+
 def test_an_ill_conditioned_fit_is_exact():
     x, y = range(100, 112), [3, 1, 4, 1, 5, 9, 2, 6, 5, 3, 5, 8]
     design = sympy.Matrix([[n**k for k in range(8)] for n in x])
