@@ -89,9 +89,9 @@ def _stored(drawn: Drawn) -> Any:
 
 
 def _restored(stored: Any) -> Drawn:
-    if isinstance(stored, list):
+    if type(stored) is list:
         return tuple(map(_restored, stored))
-    return str(stored["text"]) if isinstance(stored, dict) else _number(stored)
+    return str(stored["text"]) if type(stored) is dict else _number(stored)
 
 
 @lru_cache(4096, typed=True)  # a class's draws are a few numbers many times over

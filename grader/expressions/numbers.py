@@ -62,10 +62,11 @@ def bounded(number: Scalar) -> Scalar:
     """The number, rounded once it is too long to keep exact. One that long is not traced."""
     if type(number) is not Traced:
         return mpfr(number) if _is_long(number, EXACT_BITS) else number
-    # One that cannot have grown far is left exact, which is never less right, and saves a fork on the tape.
+    # One that cannot have grown far is left exact, which is never less right.
     may_be_long = type(number.number) is mpq and number.growth > _HARMLESS_GROWTH
     if may_be_long and number.recording.learn(_is_long, number, EXACT_BITS):
         raise TypeError("too long to trace")
+    number.recording.cut()
     return number
 
 

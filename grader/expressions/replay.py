@@ -104,7 +104,7 @@ class Player:
 
 
 def _ending(value: Value, reads: Set[Hashable], tape: Tape[Ending]) -> Ending:
-    entries = values.entries(value)
+    entries, reads = values.entries(value), frozenset(reads)
     if not any(type(entry) is Traced for entry in entries):
         return Ending(reads, constant=value)
     return Ending(reads, values.shape(value), tuple(map(tape.place, entries)))

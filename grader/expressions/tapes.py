@@ -21,7 +21,8 @@ Step = tuple[Operation, int, int, int]  # an operation, the slots of its operand
 MOST_STEPS = 20_000  # on one way; a longer computation is evaluated plainly
 MOST_SLOTS = 500_000
 UNKNOWN_GROWTH = 1 << 30
-_RATIONAL = (operator.add, operator.sub, operator.mul, operator.truediv)
+_EITHER_WAY = (operator.add, operator.mul)
+_RATIONAL = (*_EITHER_WAY, operator.sub, operator.truediv)
 
 
 class Stretch(Struct, Generic[Ending]):
@@ -94,7 +95,7 @@ class Recording(Generic[Ending]):
 
     def compute(self, operation: Operation, a: Any, b: Any) -> "Traced":
         slots = self.tape.place(a), self.tape.place(b)
-        result = self.tape.slot((operation, *slots))
+        result = self.tape.slot((operation, *(sorted(slots) if operation in _EITHER_WAY else slots)))
         if result not in self._done:
             if len(self._done) > MOST_STEPS:
                 raise TypeError("too long to trace")
@@ -111,6 +112,10 @@ class Recording(Generic[Ending]):
             self._way.append((self.tape.stretch(self._steps, traced.slot), traced.number))
             self._steps = []
         return traced.number
+
+    def cut(self) -> None:
+        """End a stretch here, with only one way on, so that a computation that goes on differently can share it."""
+        self.learn(_itself, 0, 0)
 
     def finish(self, label: Hashable, ending: Ending) -> None:
         ways, outcome = self.tape.starts, label
@@ -135,7 +140,7 @@ def _arithmetic(operation: Operation, *, flipped: bool = False) -> Callable[["Tr
         if type(other) is mpq and kinds[0] is mpq:
             if operation is operator.mul and other in (0, 1):
                 return self if other else other
-            if operation is operator.add and not other:
+            if not other and (operation is operator.add or (operation is operator.sub and not flipped)):
                 return self
         chosen = self.recording.careful.get(operation, operation) if mpfr in kinds else operation
         return self.recording.compute(chosen, *((other, self) if flipped else (self, other)))

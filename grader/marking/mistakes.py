@@ -3,7 +3,7 @@
 No wording says what the right step would give.
 """
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Hashable, Mapping, Set
 from functools import partial
 from typing import Any
 
@@ -20,10 +20,14 @@ from grader.expressions.values import Value
 from grader.marking.formulas import FormulaTarget
 from grader.marking.targets import NumberTarget
 from grader.messages import Message, _
-from grader.solver import Key, Problem, descent, losses, model
+from grader.solver import Problem, descent, losses, model
 from grader.solver.functions import as_labelled
 from grader.solver.model import Model, Point, Rows
 from grader.solver.solution import Change
+
+Reads = Set[Hashable]
+# Given what a key reads: the scope's change, or None where the key never takes the step in question.
+Changer = Callable[[Problem, Reads], Change | None]
 
 
 class Mistake(Struct, frozen=True):
@@ -33,12 +37,9 @@ class Mistake(Struct, frozen=True):
 
 
 class OfMethod(Mistake, frozen=True):
-    """Found by solving again. `change` gives None where the key never takes the step in question.
+    """Found by solving again. With no `change`, it is the finished key that is negated."""
 
-    With no `change`, it is the finished key that is negated.
-    """
-
-    change: Callable[[Problem, Key], Change | None] | None
+    change: Changer | None
 
 
 class OfRounding(Mistake, frozen=True):
@@ -48,30 +49,30 @@ class OfRounding(Mistake, frozen=True):
     last_resort: bool = False
 
 
-def swapping(steps: Mapping[Any, Any]) -> Callable[[Problem, Key], Change | None]:
+def swapping(steps: Mapping[Any, Any]) -> Changer:
     """Each usual step, and the step that is taken in its place."""
     usual, change = frozenset(steps), partial(Scope.replace, entries=steps)
-    return lambda _problem, key: None if usual.isdisjoint(key.reads) else change
+    return lambda _problem, reads: None if usual.isdisjoint(reads) else change
 
 
-def _instead_of_others(chosen: object, family: list[Any]) -> Callable[[Problem, Key], Change | None]:
+def _instead_of_others(chosen: object, family: list[Any]) -> Changer:
     return swapping({other: chosen for other in family if other is not chosen})
 
 
-def _reduced_by(name: str) -> Callable[[Problem, Key], Change | None]:
+def _reduced_by(name: str) -> Changer:
     return _instead_of_others(losses.REDUCTIONS[name], list(losses.REDUCTIONS.values()))
 
 
-def _logarithm(chosen: object) -> Callable[[Problem, Key], Change | None]:
+def _logarithm(chosen: object) -> Changer:
     family = [elementary.natural_log, elementary.binary_log, elementary.common_log, arithmetic.logarithm]
     return _instead_of_others(chosen, family)
 
 
-def _swapped_columns(problem: Problem, key: Key) -> Change | None:
+def _swapped_columns(problem: Problem, reads: Reads) -> Change | None:
     """In each call of the model, after its keywords; or throughout, where the key works on the columns itself."""
-    columns, in_calls = problem.exercise.columns, as_labelled in key.reads
+    columns, in_calls = problem.exercise.columns, as_labelled in reads
     x, y = problem.layout.feature or "x", problem.layout.target
-    if x == y or not (problem.layout.feature if in_calls else {x, y} <= columns.keys()) or key.reads.isdisjoint((x, y)):
+    if x == y or not (problem.layout.feature if in_calls else {x, y} <= columns.keys()) or reads.isdisjoint((x, y)):
         return None
     if isinstance(columns.get(x), tuple) and columns[x] == columns.get(y):
         return None

@@ -1,6 +1,6 @@
 """One question of one variant: its key as a target, and the targets that its mistakes lead to."""
 
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 
 from gmpy2 import mpq
 from msgspec import Struct
@@ -13,11 +13,10 @@ from grader.expressions.precision import student_value
 from grader.expressions.tree import Call, Name, Node, Unary
 from grader.expressions.values import Value
 from grader.marking.formulas import FormulaTarget
-from grader.marking.mistakes import MISTAKES, Mistake, OfMethod, OfRounding
+from grader.marking.mistakes import MISTAKES, Mistake, OfMethod, OfRounding, Reads
 from grader.marking.targets import NumberTarget, WordTarget, squeezed
 from grader.marking.tolerance import tolerance_of
-from grader.messages import Language
-from grader.solver import Solution
+from grader.solver import Problem, Solution
 from grader.solver.keys import answer_of
 from grader.solver.layout import question_entry
 from grader.solver.losses import absolute_error, hinge, huber
@@ -90,11 +89,9 @@ class KeyedQuestion:
     def mistaken(self) -> list[tuple[Diagnosis, Target]]:
         """Where each mistake that applies would lead. With few answers to pick from, only the teacher's own do."""
         problem, found = self.solution.problem, []
-        for mistake in () if self.key.rivals or isinstance(self.target, WordTarget) else _OF_METHOD:
-            if mistake.change is None:
-                found.append((_diagnosis(mistake, self.spec), self._negated()))
-            elif change := mistake.change(problem, self.key):
-                found.append((_diagnosis(mistake, self.spec), self.again(change, label=mistake.id)))
+        if not (self.key.rivals or isinstance(self.target, WordTarget)):
+            for diagnosis, change in _applicable(problem, frozenset(self.key.reads)):
+                found.append((diagnosis, self.again(change, label=diagnosis.id) if change else self._negated()))
         for own in self.question.mistakes:
             credit = self.spec.credit.get(own.id, ZERO) if own.credit is None else own.credit
             found.append(
@@ -120,13 +117,16 @@ class KeyedQuestion:
         return list(found.values())
 
 
+@lru_cache(1024)
+def _applicable(problem: Problem, reads: Reads) -> list[tuple[Diagnosis, Change | None]]:
+    """The mistakes of method for a key that takes these steps, which most variants share."""
+    changes = ((mistake, mistake.change and mistake.change(problem, reads)) for mistake in _OF_METHOD)
+    spec = problem.exercise.spec
+    return [(_diagnosis(mistake, spec), change) for mistake, change in changes if change or not mistake.change]
+
+
 def _diagnosis(mistake: Mistake, spec: Spec) -> Diagnosis:
-    return Diagnosis(mistake.id, _worded(mistake.id, spec.language), spec.credit.get(mistake.id, ZERO))
-
-
-@cache
-def _worded(mistake_id: str, language: Language) -> str:
-    return MISTAKES[mistake_id].wording.text(language)
+    return Diagnosis(mistake.id, mistake.wording.text(spec.language), spec.credit.get(mistake.id, ZERO))
 
 
 def _same(a: Value, b: Value) -> bool:

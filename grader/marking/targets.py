@@ -55,8 +55,9 @@ class NumberTarget:
     __slots__ = ("_limits", "exact", "keys", "shape", "tolerance", "value")
 
     def __init__(self, value: Value, tolerance: Tolerance | None, *, exact: bool) -> None:
-        self.value, self.tolerance, self.exact, self.shape = value, tolerance, exact, squeezed(value)
-        self.keys: list[mpq] = values.entries(value)
+        self.value, self.tolerance, self.exact = value, tolerance, exact
+        self.shape: Shape = () if type(value) is mpq else squeezed(value)
+        self.keys: list[mpq] = [value] if type(value) is mpq else values.entries(value)
         self._limits: list[mpq] = []
 
     @property
@@ -82,10 +83,15 @@ class NumberTarget:
                 yield position, typed, key
 
     def has_too_few_digits(self, reading: Reading) -> bool:
-        literals = list(typed_literals(reading.tree))
-        if squeezed(reading.value) != self.shape or len(literals) != len(self.keys):
+        # Rounding to two digits or more moves a number by under a tenth of itself.
+        if squeezed(reading.value) != self.shape or (
+            type(reading.value) is mpq and abs(reading.value - self.keys[0]) * 10 > abs(self.keys[0])
+        ):
             return False
-        return all(_is_rounding(literals[position], typed, key) for position, typed, key in self._misses(reading))
+        literals = list(typed_literals(reading.tree))
+        return len(literals) == len(self.keys) and all(
+            _is_rounding(literals[position], typed, key) for position, typed, key in self._misses(reading)
+        )
 
     def is_truncated(self, reading: Reading) -> bool:
         return squeezed(reading.value) == self.shape and all(
