@@ -16,10 +16,9 @@ from grader.course.roster import Student
 from grader.course.shown import numbers_digest, shown_parts
 from grader.marking.marks import Mark
 from grader.messages.faults import UsageError
+from grader.submissions.own_output import RESULTS, TEACHER
 
 FORMAT = 1
-TEACHER = "teacher"
-RESULTS = "results.json"
 
 
 class StoredExercise(Struct, frozen=True):

@@ -10,16 +10,14 @@ from msgspec.structs import replace
 from grader.course.batch import Progress
 from grader.course.outcome import Outcome
 from grader.course.regrade import Move, changed_problems, moves, vanished
-from grader.course.store import RESULTS, TEACHER, Stored, history_path, read_results, stored_after, stored_bytes
+from grader.course.store import Stored, history_path, read_results, stored_after, stored_bytes
 from grader.course.visibility import Level, is_open
 from grader.files.staging import Stage, staged
 from grader.files.writing import safe_name
 from grader.reports.class_report import class_report_page
 from grader.reports.gradebook import gradebook_csv, gradebook_of, gradebook_xlsx
 from grader.reports.pages.feedback import feedback_page
-
-STUDENTS = "students"
-_FEEDBACK = "-feedback.html"
+from grader.submissions.own_output import FEEDBACK, GRADEBOOK, RESULTS, STUDENTS, TEACHER
 
 
 class Saved(Struct, frozen=True):
@@ -47,7 +45,7 @@ def save(outcome: Outcome, folder: Path, now: datetime, level: Level | None = No
         if old is not None and old != new:
             stage.write(earlier := history_path(folder, old), old, durable=True)
         _write_feedback(outcome, stage, folder / STUDENTS, now, level, progress)
-        stage.write(teacher / "gradebook.csv", gradebook_csv(book))
+        stage.write(teacher / GRADEBOOK, gradebook_csv(book))
         stage.write(teacher / "gradebook.xlsx", gradebook_xlsx(book))
         if outcome.exercises:
             stage.write(teacher / "report.html", _page_bytes(class_report_page(outcome)))
@@ -78,15 +76,15 @@ def _without_bygones(outcome: Outcome, before: Stored) -> Outcome:
 def _write_feedback(
     outcome: Outcome, stage: Stage, students: Path, now: datetime, level: Level | None, progress: Progress
 ) -> None:
-    ours = {name + _FEEDBACK for name in outcome.exercises}
-    stage.obsolete += [page for page in students.glob(f"*/*{_FEEDBACK}") if page.name in ours]
+    ours = {name + FEEDBACK for name in outcome.exercises}
+    stage.obsolete += [page for page in students.glob(f"*/*{FEEDBACK}") if page.name in ours]
     for result in progress(outcome.results):
         variants = outcome.exercises.get(result.exercise or "")
         if variants and is_open(variants.problem.exercise.spec, now):
             exercise = variants.problem.exercise
             solution = variants.solution(result.student) if result.answers else None
             text = feedback_page(outcome.view(result, now, level), exercise, solution)
-            stage.write(students / safe_name(result.student) / (exercise.id + _FEEDBACK), _page_bytes(text))
+            stage.write(students / safe_name(result.student) / (exercise.id + FEEDBACK), _page_bytes(text))
 
 
 def _page_bytes(page: str) -> bytes:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from grader.messages import _
 from grader.submissions.formats import split_name
+from grader.submissions.own_output import take_out_results
 from grader.submissions.path_names import ExerciseNames, is_generic, looks_like_id
 from grader.submissions.platforms import Upload, uploads
 from grader.submissions.sources import File, Folder, listing, shown
@@ -48,9 +49,12 @@ def list_parcels(
     layout = _Layout(ExerciseNames(exercises), is_student or looks_like_id)
     loose: dict[Path, Folder] = {}
     roots = []
+    listed: list[Parcel | Note] = []
     for path in {path.resolve(): path for path in paths}.values():
         if isinstance(item := listing(path), Folder):
-            roots.append(item)
+            listed += (notes := take_out_results(item))
+            if not (notes and item.is_empty):
+                roots.append(item)
         else:
             loose.setdefault(path.parent, Folder(shown(path.parent.as_posix()), shown(path.parent.name))).add(item)
     folders = [*roots, *loose.values()]
@@ -61,8 +65,10 @@ def list_parcels(
         name = shown(highest.name) if all(parent.is_relative_to(highest) for parent in parents) else ""
         top = loose.pop(highest, None) or Folder("", name)
         folders, top.folders = layout.classes_and_others([*roots, *loose.values()])
-        folders += [top] if top.files or top.folders else []
-    return [each for folder in folders for each in layout.container(folder, (), layout.names.split(folder.name)[0])]
+        folders += [] if top.is_empty else [top]
+    for folder in folders:
+        listed += layout.container(folder, (), layout.names.split(folder.name)[0])
+    return listed
 
 
 class _Layout:
@@ -72,7 +78,7 @@ class _Layout:
     def container(self, folder: Folder, trail: Trail, exercise: str | None) -> Iterator[Parcel | Note]:
         """A folder that holds the work of many."""
         files, folders = folder.files, folder.folders
-        if not (files or folders):
+        if folder.is_empty:
             yield Note(folder.source, _("The folder is empty."))
         if made := _uploads(folder):
             yield from self.download(folder, made, exercise)

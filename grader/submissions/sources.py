@@ -36,6 +36,10 @@ class Folder(Struct):
     files: list[File] = field(default_factory=list)
     folders: "list[Folder]" = field(default_factory=list)
 
+    @property
+    def is_empty(self) -> bool:
+        return not (self.files or self.folders)
+
     def add(self, item: "File | Folder") -> None:
         if isinstance(item, Folder):
             self.folders.append(item)

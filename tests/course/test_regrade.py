@@ -1,5 +1,6 @@
 import errno
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -123,3 +124,28 @@ def test_a_name_that_the_data_are_made_from_is_part_of_the_problem(desk):
     desk.run(GRADE)
     desk.write({"course/ex.yaml": spec.replace("k: 2, unused: 2", "k: 3, unused: 3")})
     assert "HAS CHANGED in ex: `k`." in desk.run(GRADE).stderr
+
+
+@pytest.mark.parametrize("given", ["in", "in/old in/ann.yaml in/bob.yaml", "in.zip"])
+def test_earlier_results_among_the_submissions_are_passed_over(desk, given):
+    desk.write({"in/ann.yaml": "a: 1/4\nb: 1/2", "in/bob.yaml": "a: 1/4\nb: 9"})
+    for _run in range(2):  # The second leaves a history.
+        desk.run("grade course in --out in-waiting/marks")
+        desk.write({"in/bob.yaml": "a: 9\nb: 1/2"})
+    Path("in-waiting").rename("in/old")
+    shutil.make_archive("in", "zip", "in")
+    assert [(row["student"], row["score"]) for row in desk.rows(given)] == [("ann", 4), ("bob", 3)]
+    [note] = desk.run(f"grade course {given} --strict").stderr.splitlines()
+    assert note.endswith("old/marks: The results and feedback of an earlier run are here, and were passed over.")
+
+
+def test_work_beside_earlier_results_is_still_marked(desk):
+    desk.write({"in/ann.yaml": "a: 1/4\nb: 1/2"})
+    desk.run("grade course in --out marks")
+    desk.write({"marks/students/ann/answers.yaml": "a: 1/4", "marks/bob.yaml": "b: 1/2"})
+    assert desk.scores("marks") == {"ann": 1, "bob": 3}
+
+
+def test_a_file_that_only_has_the_name_of_the_results_is_marked(desk):
+    desk.write({"in/teacher/results.json": '{"a": "1/4"}', "in/ann/results.json": '{"b": "1/2"}'})
+    assert desk.scores() == {"ann": 3, "teacher": 1}

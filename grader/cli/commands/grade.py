@@ -94,7 +94,7 @@ def grade(
     level: Level | None = feedback.value if feedback else None
     with refusing():
         if out and any(out.resolve().is_relative_to(path.resolve()) for path in submissions):
-            raise UsageError(f"{out} is among the submissions, so the next run would mark it. Put --out elsewhere.")
+            raise UsageError(f"{out} is among the submissions, and results give away the key. Put --out elsewhere.")
         outcome = api.grade(
             exercises,
             submissions,
