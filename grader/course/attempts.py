@@ -5,8 +5,9 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from grader.course.results import ZERO, Result
+from grader.course.results import Result
 from grader.expressions.answers import Unreadable
+from grader.expressions.numbers import ZERO
 from grader.messages import Message
 
 

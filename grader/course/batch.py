@@ -50,7 +50,7 @@ def grade_class(
     parcels = list(_without(teachers_files, list_parcels(paths, list(questions), is_student)))
     personal = any(variants.personal for variants in classroom.exercises.values())
     workers = min(workers, len(parcels) // (_PERSONAL_PARCELS_A_WORKER if personal else _PARCELS_A_WORKER))
-    done = shared_out(partial(mark_parcel, reader=reader, classroom=classroom), parcels, workers)
+    done = shared_out(partial(_mark_parcel, reader=reader, classroom=classroom), parcels, workers)
     marked = [row for rows, _shown in zip(done, progress(parcels), strict=True) for row in rows]
     results = [row for row in marked if isinstance(row, Result)]
     warnings = [str(note) for note in marked if isinstance(note, Note) and note.serious]
@@ -82,7 +82,7 @@ def _without(teachers_files: Collection[Path], parcels: Iterable[Parcel | Note])
             yield parcel._replace(files=rest)
 
 
-def mark_parcel(parcel: Parcel | Note, reader: ParcelReader, classroom: Classroom) -> list[Result | Note]:
+def _mark_parcel(parcel: Parcel | Note, reader: ParcelReader, classroom: Classroom) -> list[Result | Note]:
     """Depends on no other parcel, so the parcels may be taken in any order and by any process."""
     if isinstance(parcel, Note):
         return [parcel]

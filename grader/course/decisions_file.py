@@ -28,7 +28,22 @@ T = TypeVar("T")
 Place = tuple[str | int, ...]
 
 
-def decisions_text(path: Path) -> str:
+def read_decisions(
+    files: Iterable[Path],
+    exercises: Mapping[str, Exercise],
+    students: Container[str] | None = None,
+    *,
+    others: Collection[str] | None = (),
+) -> dict[str, Decisions]:
+    """`parse_decisions` of each file. Where two decide the same thing, the later stands."""
+    decided: dict[str, Decisions] = {}
+    for file in files:
+        for name, later in parse_decisions(_file_text(file), str(file), exercises, students, others=others).items():
+            decided[name] = decided.get(name, NO_DECISIONS) | later
+    return decided
+
+
+def _file_text(path: Path) -> str:
     try:
         limits.check_size(path.stat().st_size, limits.BULK_BYTES)
         return decode(path.read_bytes())

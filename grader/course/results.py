@@ -6,11 +6,10 @@ from typing import Literal
 from gmpy2 import mpq
 from msgspec import Struct
 
+from grader.expressions.numbers import ZERO
 from grader.marking.marks import Mark
 
 ResultStatus = Literal["graded", "missing", "unreadable", "conflict", "error"]
-
-ZERO = mpq(0)
 
 
 class Result(Struct, frozen=True):

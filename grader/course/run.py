@@ -19,7 +19,7 @@ from grader.course.unmarked import with_decided_rows
 from grader.course.variants import NoVariantError, Variants
 from grader.messages.faults import Finding, SpecError, UsageError
 from grader.solver import Problem
-from grader.specs import find_specs
+from grader.specs import find_specs, spec_folder
 
 _TRIED = 5  # variants without a key that show the fault to be the spec's, and not one student's bad luck
 
@@ -44,7 +44,7 @@ def run_grading(
     if roster is None and exports:
         roster = Roster(student for export in exports for student in export.students)
 
-    folder = exercises if exercises.is_dir() else exercises.parent
+    folder = spec_folder(exercises)
     own = decisions_files(folder, decisions)
     decided = _decisions(own, variants, folder)
     # The service checked its own decisions as they were made, and its exercises need not all be in this run.
@@ -130,12 +130,8 @@ def _decisions(
     """A section may be for any spec in the folder, though it is not in this run; with no folder, for any at all."""
     if not files:
         return {}
-    from grader.course.decisions_file import decisions_text, parse_decisions
+    from grader.course.decisions_file import read_decisions
 
     exercises = {name: each.problem.exercise for name, each in variants.items()}
     others = [path.stem for path in find_specs(folder)] if folder else None
-    decided: dict[str, Decisions] = {}
-    for file in files:
-        for name, later in parse_decisions(decisions_text(file), str(file), exercises, students, others=others).items():
-            decided[name] = decided.get(name, NO_DECISIONS) | later
-    return decided
+    return read_decisions(files, exercises, students, others=others)

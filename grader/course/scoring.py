@@ -8,8 +8,9 @@ from msgspec.structs import replace
 from grader.course.attempts import Attempt
 from grader.course.deadlines import lateness
 from grader.course.decisions import ChangedMark, Decisions
-from grader.course.results import ZERO, Result, ResultStatus, points_text
+from grader.course.results import Result, ResultStatus, points_text
 from grader.course.variants import NoVariantError, Variants
+from grader.expressions.numbers import ZERO
 from grader.marking import Marker
 from grader.marking.marks import AnswerStatus, Mark
 from grader.messages import Language, Message, _
@@ -42,7 +43,7 @@ def ungraded(attempt: Attempt, status: ResultStatus, exercise: Exercise | None, 
         source=attempt.source or None,
         status=status,
         score=None,
-        max_score=max_score(exercise.spec, decisions) if exercise else ZERO,
+        max_score=_max_score(exercise.spec, decisions) if exercise else ZERO,
         notes=tuple(note.text(language) for note in notes),
         remarks=attempt.remarks,
         name=attempt.name,
@@ -54,7 +55,7 @@ def ungraded(attempt: Attempt, status: ResultStatus, exercise: Exercise | None, 
     )
 
 
-def max_score(spec: Spec, decisions: Decisions) -> mpq:
+def _max_score(spec: Spec, decisions: Decisions) -> mpq:
     return sum((question.points for question in spec.questions if question.id not in decisions.dropped), ZERO)
 
 

@@ -23,7 +23,7 @@ from grader.expressions.answers import Unreadable
 from grader.files.writing import write_atomically
 from grader.messages import Message
 from grader.messages.faults import UsageError
-from grader.specs import Exercise
+from grader.specs import Exercise, spec_folder
 
 FORMAT = 1
 MANIFEST = "service-export.json"
@@ -33,7 +33,7 @@ KEY = ".service-key"
 
 
 def key_path(exercises: Path) -> Path:
-    return (exercises if exercises.is_dir() else exercises.parent) / KEY
+    return spec_folder(exercises) / KEY
 
 
 def service_key(exercises: Path) -> str:

@@ -6,7 +6,8 @@ from msgspec.structs import replace
 
 from grader.course.attempts import counting
 from grader.course.decisions import Decisions
-from grader.course.results import ZERO, Result, points_text
+from grader.course.results import Result, points_text
+from grader.expressions.numbers import ZERO
 from grader.messages import Language, _
 
 _LISTED = 10  # a whole class may have left one name in a template, and each has a row of its own

@@ -8,7 +8,8 @@ from msgspec import Struct
 
 from grader.course.deadlines import closes_for
 from grader.course.decisions import Decisions
-from grader.course.results import ZERO, Result, ResultStatus
+from grader.course.results import Result, ResultStatus
+from grader.expressions.numbers import ZERO
 from grader.expressions.tree import Name
 from grader.marking.marks import AnswerStatus, Mark
 from grader.solver import Solution

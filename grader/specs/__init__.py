@@ -3,7 +3,7 @@
 from grader.specs.deadlines import Late
 from grader.specs.draws import Draw, OneOf, RangeDraw
 from grader.specs.exercise import Cells, Column, Exercise
-from grader.specs.loading import find_specs, load_exercise, load_exercises, restore_exercise
+from grader.specs.loading import find_specs, load_exercise, load_exercises, restore_exercise, spec_folder
 from grader.specs.models import Course, FeedbackLevel, Loss, Penalty, Spec
 from grader.specs.questions import OwnMistake, Question, Tolerance
 from grader.specs.scalars import Expression
@@ -29,4 +29,5 @@ __all__ = [
     "load_exercise",
     "load_exercises",
     "restore_exercise",
+    "spec_folder",
 ]

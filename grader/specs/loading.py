@@ -20,6 +20,10 @@ COURSE_FILES = ("course.yaml", "course.yml")
 NOT_SPECS = ("course", "decisions")
 
 
+def spec_folder(exercises: Path) -> Path:
+    return exercises if exercises.is_dir() else exercises.parent
+
+
 def find_specs(path: Path | str) -> list[Path]:
     """The spec at the path, or the specs in that folder in the order of their names."""
     path = Path(path)

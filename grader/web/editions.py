@@ -13,7 +13,7 @@ from grader.course.results import Result
 from grader.course.shown import shown_parts
 from grader.course.variants import Variants
 from grader.solver import Problem
-from grader.specs import Exercise, restore_exercise
+from grader.specs import Exercise, restore_exercise, spec_folder
 from grader.web.models import Edition, Site, Source
 
 
@@ -31,10 +31,6 @@ class Restored(Struct, frozen=True):
     filed: Decisions
     logged: dict[int, Decisions] = field(default_factory=dict)
     graded: dict[str, tuple[object, Result]] = field(default_factory=dict)
-
-
-def spec_folder(exercises: Path) -> Path:
-    return exercises if exercises.is_dir() else exercises.parent
 
 
 def snapshot(exercise: Exercise, filed: Decisions) -> Edition:

@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from grader import specs
 from grader.course.decisions import NO_DECISIONS, Decisions, decisions_files
-from grader.course.decisions_file import decisions_text, parse_decisions
+from grader.course.decisions_file import read_decisions
 from grader.course.draws import draw_variant
 from grader.course.loading import load_problems
 from grader.messages.faults import UsageError
@@ -20,7 +20,7 @@ from grader.messages.terminal import printable
 from grader.reports.pages.questions import prompt
 from grader.reports.pages.statement import statement
 from grader.specs.loading import COURSE_FILES
-from grader.web.editions import holds, snapshot, spec_folder
+from grader.web.editions import holds, snapshot
 from grader.web.models import Attempt, Edition, Exercise, Site
 from grader.web.store import writing
 
@@ -38,7 +38,7 @@ class Watcher:
     """`faults` are what is wrong on the disk now, and `present` the ids of the specs there."""
 
     def __init__(self, exercises: Path) -> None:
-        self.exercises, self.folder = exercises, spec_folder(exercises)
+        self.exercises, self.folder = exercises, specs.spec_folder(exercises)
         self.faults: tuple[str, ...] = ()
         self.present: frozenset[str] | None = None
         self._seen: dict[Path, _Seen] = {}
@@ -93,10 +93,9 @@ class Watcher:
         statement(solution)  # A placeholder with no value fails only when it is shown.
         for question in exercise.spec.questions:
             prompt(solution, question)
-        for file in decisions_files(self.folder):
+        if files := decisions_files(self.folder):
             others = [spec.stem for spec in specs.find_specs(self.folder)]
-            sections = parse_decisions(decisions_text(file), str(file), {exercise.id: exercise}, others=others)
-            filed |= sections.get(exercise.id, NO_DECISIONS)
+            filed = read_decisions(files, {exercise.id: exercise}, others=others).get(exercise.id, NO_DECISIONS)
         return exercise, filed
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from grader.course.decisions import NO_DECISIONS, Decisions, decisions_files
-from grader.course.decisions_file import decisions_text, decisions_yaml, parse_decisions
+from grader.course.decisions_file import decisions_yaml, parse_decisions, read_decisions
 from grader.course.loading import problem_of
 from grader.course.record import given_from_json, given_to_json
 from grader.course.roster import Roster
@@ -49,11 +49,9 @@ def assignment_of(problem: Problem, roster: Roster | None, decisions_file: Path 
     variants = Variants.recorded(problem)
     if problem.draws and not variants.students:
         raise UsageError(f"{exercise.path}: nobody has their own numbers yet. Run `grader handout --roster` first.")
-    decisions = NO_DECISIONS
-    for path in decisions_files(exercise.path.parent, decisions_file):
-        known = {student.id for student in roster} | variants.students.keys() if roster else None
-        decided = parse_decisions(decisions_text(path), str(path), {exercise.id: exercise}, known, others=None)
-        decisions |= decided.get(exercise.id, NO_DECISIONS)
+    files = decisions_files(exercise.path.parent, decisions_file)
+    known = {student.id for student in roster} | variants.students.keys() if roster else None
+    decisions = read_decisions(files, {exercise.id: exercise}, known, others=None).get(exercise.id, NO_DECISIONS)
     named = variants.students.keys() | _named_in(decisions)
     ids = {student.casefold(): student for student in named if "@" in student}
     for student in roster or ():

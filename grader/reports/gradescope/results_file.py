@@ -5,8 +5,9 @@ from datetime import datetime
 from typing import Any
 
 from grader.course.outcome import Outcome
-from grader.course.results import ZERO, Result, points_number, points_text
+from grader.course.results import Result, points_number, points_text
 from grader.course.visibility import Level, SeenAnswer, View, standing_of
+from grader.expressions.numbers import ZERO
 from grader.marking.marks import Mark
 from grader.messages import Language, Message, _
 from grader.reports.keys import keys_shown

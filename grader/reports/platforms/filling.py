@@ -7,8 +7,9 @@ from collections.abc import Mapping, Sequence
 from gmpy2 import mpq
 from msgspec import Struct
 
-from grader.course.results import ZERO, Result, points_text
+from grader.course.results import Result, points_text
 from grader.course.roster import Student
+from grader.expressions.numbers import ZERO
 from grader.messages.faults import UsageError
 from grader.reports.gradebook import Line, gradebook_of
 from grader.reports.platforms.matching import Seat, match
