@@ -19,6 +19,6 @@ _EXTRA = ("django", "ninja", "dj_database_url", "waitress")
 def need_web_extra() -> None:
     if not all(find_spec(module) for module in _EXTRA):
         raise UsageError(
-            "The service needs the extra `web`. In a clone of the project, install again as you first did, with one of: "
+            "The service needs the extra `web`. In a clone, install again as you first did, with one of: "
             'pipx install --force ".[web]"; uv tool install ".[web]"; pip install ".[web]"'
         )
