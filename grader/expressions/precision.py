@@ -59,12 +59,16 @@ class Evaluator:
         self._roots: dict[int, tuple[Scope, gmpy2.context]] = {}
         self._lock = threading.RLock()
 
-    def settle(self, compute: Compute, label: Hashable = None) -> Settled:
-        """A computation with a `label` is the same for every table that shares the player's tapes."""
+    def settle(self, compute: Compute, label: Hashable = None, *, roughly: bool = False) -> Settled:
+        """A computation with a `label` is the same for every table that shares the player's tapes.
+
+        `roughly` trusts one run, unless an entry is so small that it may be noise. That is never enough for a key.
+        """
         with self._lock:
             outer = gmpy2.get_context()
             try:
-                return self._coarsely(compute, label) or self._finely(compute)
+                rough = self._roughly(compute, label) if roughly else None
+                return rough or self._coarsely(compute, label) or self._finely(compute)
             finally:
                 gmpy2.set_context(outer)
 
@@ -76,6 +80,16 @@ class Evaluator:
                 return _settled(*self._run(compute, FINE_BITS)).value
             finally:
                 gmpy2.set_context(outer)
+
+    def _roughly(self, compute: Compute, label: Hashable) -> Settled | None:
+        try:
+            value, reads = self._run(compute, _COARSE[0], label)
+        except UndecidedError:
+            try:
+                value, reads = self._run(compute, FINE_BITS)
+            except NotRealError:  # it may be only for noise taken as zero
+                return None
+        return None if ROUNDED in reads and any(map(_is_faint, values.entries(value))) else _settled(value, reads)
 
     def _coarsely(self, compute: Compute, label: Hashable) -> Settled | None:
         low, high = _COARSE
@@ -137,6 +151,10 @@ def _close(a: Scalar, b: Scalar) -> bool:
     if type(a) is not mpfr and type(b) is not mpfr:
         return bool(a == b)
     return bool(a == b or (b and abs(a / b - 1) < 2.0**-64))
+
+
+def _is_faint(a: Scalar) -> bool:
+    return type(a) is mpfr and abs(a) < 2.0**-32
 
 
 def _vanishing(a: Scalar, b: Scalar) -> bool:

@@ -5,7 +5,7 @@ variables, follow-through and mistakes all replace entries. Each computed value 
 that a scope shares with its parent whatever the replacement did not touch.
 """
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias, TypeVar
 
 import gmpy2
@@ -59,6 +59,13 @@ class Scope:
 
     def replace(self, entries: Entries) -> "Scope":
         return Scope({**self.table, **entries}, self.run, self, entries) if entries else self
+
+    def history(self, name: Hashable) -> Iterator[Any]:
+        """The entry as it is here, and as it was before each replacement."""
+        scope: Scope | None = self
+        while scope and name in scope.table:
+            yield scope.table[name]
+            scope = scope._parent
 
     def outcome(self, compute: Compute) -> tuple[Value, set[Hashable]]:
         """A whole computation's value, and all that it read."""

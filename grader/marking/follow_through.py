@@ -112,6 +112,7 @@ def _carried(asked: KeyedQuestion, asked_in: Scope, name: str, own: Value, way: 
     named = {
         *problem.exercise.columns,
         *problem.exercise.spec.let,
+        "N",
         *SETTINGS.values(),
         *map(question_entry, problem.questions),
     }

@@ -4,7 +4,7 @@ No wording says what the right step would give.
 """
 
 from collections.abc import Callable, Collection, Hashable, Mapping, Set
-from functools import partial
+from functools import lru_cache
 from typing import Any
 
 from msgspec import Struct
@@ -23,7 +23,7 @@ from grader.messages import Message, _
 from grader.solver import Problem, descent, losses, model
 from grader.solver.functions import as_labelled
 from grader.solver.model import Model, Point, Rows
-from grader.solver.solution import Change
+from grader.solver.solution import Change, Steps
 
 Reads = Set[Hashable]
 # Given what a key reads: the scope's change, or None where the key never takes the step in question.
@@ -51,7 +51,7 @@ class OfRounding(Mistake, frozen=True):
 
 def swapping(steps: Mapping[Any, Any]) -> Changer:
     """Each usual step, and the step that is taken in its place."""
-    usual, change = frozenset(steps), partial(Scope.replace, entries=steps)
+    usual, change = frozenset(steps), Steps(steps)
     return lambda _problem, reads: None if usual.isdisjoint(reads) else change
 
 
@@ -76,13 +76,17 @@ def _swapped_columns(problem: Problem, reads: Reads) -> Change | None:
         return None
     if isinstance(columns.get(x), tuple) and columns[x] == columns.get(y):
         return None
+    return _exchange(x, y, in_calls=in_calls)
 
+
+@lru_cache(64)
+def _exchange(x: str, y: str, *, in_calls: bool) -> Change:
     def swapped(scope: Scope, keywords: Collection[str] = ()) -> Scope:
         if x in keywords and y not in keywords:  # a new input has no target to be mistaken for
             return scope
         return scope.replace({x: scope.get(y), y: scope.get(x), as_labelled: as_labelled})
 
-    return partial(Scope.replace, entries={as_labelled: swapped}) if in_calls else swapped
+    return Steps({as_labelled: swapped}) if in_calls else swapped
 
 
 def _error_times_input(solver: Model, point: Point) -> Point:

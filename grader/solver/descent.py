@@ -11,6 +11,7 @@ from grader.expressions.errors import EvaluationError, NotRealError
 from grader.expressions.numbers import ZERO
 from grader.expressions.values import Value, bounded, describe, numeric, shape, whole
 from grader.solver.bowls import quadratic
+from grader.solver.logistic import logistic_gradient
 from grader.solver.model import Model, Point, true_gradient
 
 MOST_STEPS = 100_000
@@ -65,11 +66,14 @@ def path(model: Model, start: Point, rate: Value, steps: Value, momentum: Value)
 
 
 def _gradient(model: Model, parameters: int, steps: int) -> Callable[[Point], Point]:
-    """On a quadratic bowl, a long descent needs the rows only to find the bowl."""
+    """A long descent needs the model only once: to find a quadratic bowl, or a logistic regression's inputs."""
     if steps > 4 * (parameters + 2) and model.scope.step(true_gradient) is true_gradient:
         with suppress(NotRealError):  # the loss need not be real at the origin, where a bowl is measured
             if bowl := quadratic(model.loss, parameters):
                 return bowl.gradient
+        with suppress(EvaluationError):
+            if model.setting("kind") == "cross-entropy":
+                return logistic_gradient(model)
     return model.gradient
 
 

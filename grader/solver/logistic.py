@@ -4,12 +4,13 @@ The loss is convex, so where the steps shrink to nothing they have found the one
 never shrink, and come to point along a line that parts the classes.
 """
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 import gmpy2
 import numpy as np
-from gmpy2 import mpfr
+from gmpy2 import mpfr, mpq
 from msgspec import Struct
 from numpy import ndarray
 
@@ -56,9 +57,18 @@ class Logistic(Struct, frozen=True):
                 hessian[i][j] = hessian[j][i] = weighted @ columns[j] + (self.ridge[i] if i == j else 0)
         return Quadratic(hessian, gradient.tolist())
 
+    def errors(self, p: ndarray) -> tuple[ndarray, ndarray]:
+        """h - y and h(1 - h) for each row. Both go through the odds, since 1 - h would cancel."""
+        odds = arithmetic.exp(-(self.X @ p + self.offset))
+        h = 1 / (1 + odds)
+        return h * (1 - self.y - self.y * odds), h * h * odds
+
     def newton_step(self, p: ndarray) -> ndarray:
-        h = arithmetic.sigmoid(self.X @ p + self.offset)
-        return np.array(bottom(self.bowl((h - self.y) @ self.X + self.ridge * p, h * (1 - h))), object)
+        errors, weights = self.errors(p)
+        return np.array(bottom(self.bowl(errors @ self.X + self.ridge * p, weights)), object)
+
+    def rounded(self) -> "Logistic":
+        return Logistic(_rounded(self.X), _rounded(self.offset), _rounded(self.y), self.ridge)
 
     def separates(self, step: ndarray, change: ndarray, size: Scalar) -> bool:
         """Whether the loss only falls along the step: it moves no logit against its label, and no penalised weight."""
@@ -75,7 +85,7 @@ def logistic_fit(model: Model) -> Point:
     if not any(exact.offset) and not any((HALF - exact.y) @ exact.X):
         return list(point)
     final = gmpy2.get_context().precision
-    problem = Logistic(_rounded(exact.X), _rounded(exact.offset), _rounded(exact.y), exact.ridge)
+    problem = exact.rounded()
     point = _start(problem, point)
     # A step doubles the right digits, so all but the last few can be taken at less precision.
     for bits in (_FIRST_BITS << doublings for doublings in range((final // _FIRST_BITS).bit_length() - 1)):
@@ -86,6 +96,27 @@ def logistic_fit(model: Model) -> Point:
         numbers.denoised(number, 1 / (max(abs(column)) or ONE))
         for number, column in zip(point, problem.X.T, strict=True)
     ]
+
+
+def logistic_gradient(model: Model) -> Callable[[Point], Point]:
+    """`model.gradient`, with the inputs found once. It is refused unless the model is a logistic regression."""
+    problem = _problem(model).rounded()
+    weight = _row_weight(model, len(problem.y))
+
+    def gradient(point: Point) -> Point:
+        if values.outermost(point):
+            return model.gradient(point)
+        p = np.array(point, object)
+        slopes = arithmetic.add(arithmetic.matmul(problem.errors(p)[0], problem.X), problem.ridge * p)
+        return list(values.defined(slopes * weight))
+
+    return gradient
+
+
+def _row_weight(model: Model, rows: int) -> Value:
+    """What the reduction and the base make of a loss of one nat in one row."""
+    nat = log(model.scope, gmpy2.exp(1), model.setting("base"))
+    return arithmetic.divide(model.reduced(values.spread(nat, (rows,))), mpq(rows))
 
 
 def _start(problem: Logistic, origin: ndarray) -> ndarray:
@@ -142,9 +173,8 @@ def _problem(model: Model) -> Logistic:
     y = model.labels(rows.y)
     ridge = [ZERO] * count
     if penalty:
-        # What the reduction and the base make of a loss of one nat in one row.
-        scale = model.reduced(values.spread(log(model.scope, gmpy2.exp(1), model.setting("base")), values.shape(y)))
-        ridge = [arithmetic.divide(penalty.hessian[j][j] * np.size(y), scale) for j in range(count)]
+        weight = _row_weight(model, math.prod(values.shape(y)))
+        ridge = [arithmetic.divide(penalty.hessian[j][j], weight) for j in range(count)]
     columns = [values.spread(partials.get(j, ZERO), values.shape(y)) for j in range(count)]
     if any(type(part) is Dual for part in (*columns, *ridge, offset, y)):
         raise EvaluationError("`diff` cannot pass through a logistic `fit()`. Hold the fit in a keyword, with `at`.")

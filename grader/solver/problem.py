@@ -19,6 +19,7 @@ from grader.solver.layout import FIT, FORMULA, LAYOUT, LOGIT, MODEL, OBSERVER, S
 from grader.solver.parameters import reached, slip, unknown_names
 from grader.solver.sigmoids import logit_of
 from grader.solver.solution import Solution
+from grader.solver.variables import formula_entry, statistics_of
 from grader.specs import Draw, Exercise, Expression, OneOf, RangeDraw
 from grader.specs.spec_data import expressions_in
 from grader.specs.validation import KeyPath
@@ -49,6 +50,13 @@ class Problem:
         self.layout = self._layout()
         if self._findings:
             raise SpecError(sorted(self._findings, key=lambda finding: finding.line))
+        self.lists = frozenset(name for name, given in spec.let.items() if _is_list(given)).union(exercise.columns)
+        self._formulas = {
+            question_entry(question.id): columns
+            for question in spec.questions
+            if (columns := self.lists.intersection(question.variables or ()))
+        }
+        self.statistics = {columns: statistics_of(self, columns) for columns in self._formulas.values()}
         self.table = self._table()
         self.tapes = Tapes()
 
@@ -239,6 +247,8 @@ class Problem:
         table |= {name: _unset(name, is_question=name in self.questions) for name in self.parameters}
         table |= {name: lazy(tree) for name, tree in self.definitions.items()}
         table |= {name: as_value(cells) for name, cells in columns.items() if isinstance(cells, tuple)}
+        for name, variables in self._formulas.items():
+            table |= {name: formula_entry(self, name, variables), **self.statistics[variables].entries}
         if spec.loss:
             table |= {SETTINGS["kind"]: spec.loss.kind, SETTINGS["reduction"]: spec.loss.reduction}
         return table

@@ -39,24 +39,32 @@ def place(ranges: Ranges, index: int) -> Place:
 class Sample(Struct, frozen=True):
     place: Place
     key: Settled
+    number: int
 
 
 class Samples:
-    """A formula's values at the points where it is real, found as they are needed."""
+    """A formula's values at the points where it is real, found as they are needed.
 
-    def __init__(self, ranges: Ranges, value_at: Callable[[Place], Settled]) -> None:
-        self._ranges, self._value_at = ranges, value_at
+    One that is real at no point up to the number `patience` is taken to be real nowhere.
+    """
+
+    def __init__(self, ranges: Ranges, value_at: Callable[[Place], Settled], patience: int = _MOST_TRIES) -> None:
+        self._ranges, self._value_at, self._patience = ranges, value_at, patience
         self._tried: dict[int, Sample | NotRealError] = {}
 
     def __iter__(self) -> Iterator[Sample]:
+        last = self._patience
         for index in range(_MOST_TRIES):
+            if index > last:
+                return
             if index not in self._tried:
                 at = place(self._ranges, index)
                 try:
-                    self._tried[index] = Sample(at, self._value_at(at))
+                    self._tried[index] = Sample(at, self._value_at(at), index)
                 except NotRealError as error:
                     self._tried[index] = error
             if isinstance(sample := self._tried[index], Sample):
+                last = _MOST_TRIES
                 yield sample
 
     def first(self) -> list[Sample]:

@@ -13,7 +13,7 @@ from grader.expressions.errors import EvaluationError
 from grader.expressions.evaluate import evaluate
 from grader.expressions.logic import truth
 from grader.expressions.precision import Evaluator, Settled
-from grader.expressions.scope import Compute, Lazy, Scope
+from grader.expressions.scope import Compute, Entries, Lazy, Scope
 from grader.expressions.tree import Call, Name, Node, Vector
 from grader.expressions.values import Value
 from grader.messages.faults import Finding, SpecError
@@ -38,6 +38,15 @@ def unchanged(scope: Scope) -> Scope:
     return scope
 
 
+class Steps(Struct, frozen=True, eq=False):
+    """A change of method: each usual step, and the step that is taken in its place."""
+
+    entries: Entries
+
+    def __call__(self, scope: Scope) -> Scope:
+        return scope.replace(self.entries)
+
+
 class SolverCall(Struct, frozen=True):
     """A call of a function of the model on the way to a key. `settle` gives the final value of anything about it."""
 
@@ -56,6 +65,7 @@ class Solution:
         self._evaluator = Evaluator(table, FUNCTIONS, problem.tapes.player(own) if own else None)
         self._keys: dict[str, Key] = {}
         self._samples: dict[str, Samples] = {}
+        self._mistaken: dict[tuple[Scope, Change], Scope] = {}
 
     def key(self, question_id: str) -> Key:
         if question_id not in self._keys:
@@ -100,7 +110,17 @@ class Solution:
         A change that is the same for every variant has a `label`, so that its steps are worked out once.
         """
         node = tree or Name(question_entry(question_id))
-        return self._evaluator.settle(lambda scope: evaluate(node, change(scope)), label and (question_id, label))
+        return self._evaluator.settle(
+            lambda scope: evaluate(node, self._changed(scope, change)),
+            label and (question_id, label),
+            roughly=type(change) is Steps,
+        )
+
+    def _changed(self, scope: Scope, change: Change) -> Scope:
+        """One scope for each set of wrong steps, so that a fit or a descent is done once for all the questions."""
+        if type(change) is not Steps:
+            return change(scope)
+        return self._mistaken.get((scope, change)) or self._mistaken.setdefault((scope, change), change(scope))
 
     def samples(self, question_id: str) -> Samples:
         if question_id not in self._samples:
@@ -115,11 +135,14 @@ class Solution:
 
         def value_at(place: Place) -> Settled:
             return self._evaluator.settle(
-                lambda scope: values.numeric(evaluate(node, self.placed(change(scope), place))),
+                lambda scope: values.numeric(evaluate(node, self.placed(self._changed(scope, change), place))),
                 label and (question_id, label, *place.values()),
             )
 
-        return Samples(self.problem.questions[question_id].variables or {}, value_at)
+        ranges = self.problem.questions[question_id].variables or {}
+        if label == _KEY:
+            return Samples(ranges, value_at)
+        return Samples(ranges, value_at, patience=self.samples(question_id).first()[-1].number)
 
     def placed(self, scope: Scope, place: Mapping[str, Value]) -> Scope:
         """The scope with a formula's variables set."""
