@@ -106,3 +106,9 @@ def test_warnings_fail_only_a_strict_check():
     assert done.exit_code == 0
     assert {found["level"] for found in json.loads(done.stdout)["findings"]} == {"warning"}
     assert CliRunner().invoke(application(), [*call, "--strict"]).exit_code == 1
+
+
+def test_a_formula_in_a_column_does_not_follow_the_data(tmp_path):
+    questions = {"f": {"ask": "x - mean(x)", "variables": ["x"]}, "v": "at(f, x=7)"}
+    (tmp_path / "ex.yaml").write_text(spec_text(questions, **THREE_POINTS), "utf-8")
+    assert not check_exercises(tmp_path).findings

@@ -7,7 +7,7 @@ from grader.expressions.tree import Call, Name, Node, Vector, children, walk
 from grader.messages.faults import Finding
 from grader.solver import Problem
 from grader.solver.functions import OWN_KEYWORDS
-from grader.solver.layout import FORMULA, MODEL, SETTINGS
+from grader.solver.layout import FORMULA, MODEL, SETTINGS, question_entry
 from grader.solver.variables import is_statistic
 from grader.specs.validation import listed
 
@@ -42,6 +42,8 @@ def _recomputed(problem: Problem, call: Call) -> Iterator[tuple[str | None, Call
     replaced = {*problem.layout.columns} if "data" in held else {*problem.layout.columns} & {*held}
     if not replaced or not (call.function == "at" or call.function in OWN_KEYWORDS):
         return
+    # A formula in those columns keeps its statistics on the data.
+    held += [question_entry(q.id) for q in problem.questions.values() if replaced.issubset(q.variables or ())]
     # What `at` is asked for itself, or the loss formula, is meant to be computed again.
     meant = {FORMULA, *(node.name for node in call.arguments[:1] if isinstance(node, Name) and call.function == "at")}
     parts = (MODEL,) if call.function in _OF_MODEL_ALONE else (MODEL, FORMULA, *SETTINGS.values())
