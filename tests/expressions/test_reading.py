@@ -275,7 +275,7 @@ def test_numbered_entries_go_by_their_numbers():
         (AnswerForm("text"), " Not Spam ", "Not Spam"),
         (AnswerForm("manual"), "why " * 600 + "not", "why " * 600 + "not"),
     ],
-    ids=lambda value: str(value)[:20],
+    ids=lambda value: str(sorted(value) if isinstance(value, frozenset) else value)[:20],
 )
 def test_words_are_read(form, text, value):
     assert read(text, form).value == value
