@@ -1,15 +1,14 @@
 """A plain decimal to its `Number`."""
 
-from gmpy2 import mpq, mpz
+from gmpy2 import mpz
 
 from grader.expressions.errors import ParseError
 from grader.expressions.limits import MAX_EXPONENT
+from grader.expressions.numbers import TEN
 from grader.expressions.tree import Number
 from grader.messages import _
 
 DECIMAL = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
-
-_TEN = mpq(10)
 
 
 def literal(text: str) -> Number:
@@ -21,5 +20,5 @@ def literal(text: str) -> Number:
     leading = place + max(len(digits), 1) - 1
     if abs(leading) > MAX_EXPONENT or (leading == MAX_EXPONENT and digits.rstrip("0") > "1"):
         raise ParseError(_("A number is too large or too small: the limit is 1e±{limit}.", limit=MAX_EXPONENT))
-    unit = _TEN**place
+    unit = TEN**place
     return Number(mpz(digits or "0") * unit, text, len(digits) or 1, unit, bool(decimals) or place < 0)

@@ -21,7 +21,7 @@ Scalar: TypeAlias = Any
 EXACT_BITS = 1000
 FINE_BITS = 256
 _HARMLESS_GROWTH = 1000
-ZERO, HALF, ONE, TWO = mpq(0), mpq(1, 2), mpq(1), mpq(2)
+ZERO, HALF, ONE, TWO, TEN = mpq(0), mpq(1, 2), mpq(1), mpq(2), mpq(10)
 
 OUT_OF_RANGE = _("A number in it is too large or too small: the limit is 1e±10000.")
 DIVISION_BY_ZERO = _("It divides by zero.")

@@ -17,7 +17,7 @@ from grader.expressions.errors import EvaluationError, NotRealError
 from grader.expressions.evaluate import evaluate
 from grader.expressions.functions import FUNCTIONS
 from grader.expressions.limits import MAX_EXPONENT
-from grader.expressions.numbers import FINE_BITS, OUT_OF_RANGE, ZERO, Scalar, UndecidedError
+from grader.expressions.numbers import FINE_BITS, OUT_OF_RANGE, TEN, ZERO, Scalar, UndecidedError
 from grader.expressions.registry import Function
 from grader.expressions.replay import Player
 from grader.expressions.scope import ROUNDED, Compute, Entries, Run, Scope
@@ -28,8 +28,7 @@ from grader.messages import _
 KEPT_DIGITS = 30
 _COARSE = (128, 192)
 _FINE = (2048, 4096, 8192)
-_TEN = mpq(10)
-_LARGEST = _TEN**MAX_EXPONENT
+_LARGEST = TEN**MAX_EXPONENT
 _SMALLEST = 1 / _LARGEST
 _LARGEST_BITS = int(_LARGEST).bit_length()
 
@@ -172,7 +171,7 @@ def _rational(number: Scalar) -> Scalar:
         if abs(gmpy2.get_exp(number)) > _LARGEST_BITS + 1:
             raise NotRealError(OUT_OF_RANGE)
         digits, exponent, _precision = number.digits(10, KEPT_DIGITS)
-        number = gmpy2.mpz(digits) * _TEN ** (exponent - KEPT_DIGITS) if number else ZERO
+        number = gmpy2.mpz(digits) * TEN ** (exponent - KEPT_DIGITS) if number else ZERO
     if type(number) is mpq and number and not _SMALLEST <= abs(number) <= _LARGEST:
         raise NotRealError(OUT_OF_RANGE)
     return number

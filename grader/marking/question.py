@@ -47,6 +47,11 @@ class KeyedQuestion:
         else:
             self.target = self._around(self.key.value, exact=self.key.exact)
 
+    @property
+    def _worked_out(self) -> NumberTarget | FormulaTarget | None:
+        """The target, unless the answer is picked from a few, where a built-in mistake would explain nothing."""
+        return None if self.key.rivals or isinstance(self.target, WordTarget) else self.target
+
     def _is_piecewise(self) -> bool:
         nodes = self.solution.problem.reach(Name(question_entry(self.question.id)))
         called = any(isinstance(node, Call) and node.function in _PIECEWISE for node in nodes)
@@ -89,7 +94,7 @@ class KeyedQuestion:
     def mistaken(self) -> list[tuple[Diagnosis, Target]]:
         """Where each mistake that applies would lead. With few answers to pick from, only the teacher's own do."""
         problem, found = self.solution.problem, []
-        if not (self.key.rivals or isinstance(self.target, WordTarget)):
+        if self._worked_out:
             for diagnosis, change in _applicable(problem, frozenset(self.key.reads)):
                 found.append((diagnosis, self.again(change, label=diagnosis.id) if change else self._negated()))
         for own in self.question.mistakes:
@@ -110,9 +115,9 @@ class KeyedQuestion:
     def diagnose(self, reading: Reading) -> list[Diagnosis]:
         """Every mistake that fits a wrong answer. The teacher's own replaces a built-in one of the same id."""
         found = {diagnosis.id: diagnosis for diagnosis, target in self.mistaken if target.share(reading) == 1}
-        if not (self.key.rivals or isinstance(self.target, WordTarget)):
+        if key := self._worked_out:
             for mistake in _OF_ROUNDING:
-                if not (mistake.last_resort and found) and mistake.fits(self.target, reading):
+                if not (mistake.last_resort and found) and mistake.fits(key, reading):
                     found.setdefault(mistake.id, _diagnosis(mistake, self.spec))
         return list(found.values())
 

@@ -2,29 +2,23 @@
 
 import unicodedata
 from collections.abc import Iterator
-from typing import Protocol
 
 from gmpy2 import mpq
 from msgspec import Struct
 
 from grader.expressions import values
 from grader.expressions.answers import Reading
-from grader.expressions.numbers import ONE, ZERO
+from grader.expressions.numbers import ONE, TEN, ZERO
 from grader.expressions.precision import KEPT_DIGITS
 from grader.expressions.tree import Node, Number, Unary, Vector
 from grader.expressions.values import Shape, Value
-from grader.marking.tolerance import TEN, is_far, last_unit, limit
+from grader.marking.tolerance import is_far, last_unit, limit
 from grader.specs import Tolerance
 
 _QUOTES = "\"'“”‘’「」 "
 NEARLY = mpq(2, 100)
 # An inexact value was rounded to KEPT_DIGITS, which must not tip it over a limit.
 _ROUNDING = TEN ** (2 - KEPT_DIGITS)
-
-
-class Target(Protocol):
-    def share(self, reading: Reading) -> mpq:
-        """The share of the entries that pass."""
 
 
 def squeezed(value: Value) -> Shape:
@@ -56,7 +50,7 @@ class NumberTarget:
 
     def __init__(self, value: Value, tolerance: Tolerance | None, *, exact: bool) -> None:
         self.value, self.tolerance, self.exact = value, tolerance, exact
-        self.shape: Shape = () if type(value) is mpq else squeezed(value)
+        self.shape = squeezed(value)
         self.keys: list[mpq] = [value] if type(value) is mpq else values.entries(value)
         self._limits: list[mpq] = []
 

@@ -6,12 +6,11 @@ import gmpy2
 from gmpy2 import mpq
 
 from grader.expressions.display import decimal_text
-from grader.expressions.numbers import HALF, ZERO
+from grader.expressions.numbers import HALF, TEN, ZERO
 from grader.messages import Message, _
 from grader.specs import Question, Spec, Tolerance
 
 DEFAULT_SIGFIGS = 3
-TEN = mpq(10)
 _HUNDREDTH = mpq(1, 100)
 _LARGEST_ROUNDED_COUNT = 10**15
 _ten_to = lru_cache(256)(TEN.__pow__)

@@ -3,7 +3,7 @@
 from grader.specs.deadlines import Late
 from grader.specs.draws import Draw, OneOf, RangeDraw
 from grader.specs.exercise import Cells, Column, Exercise
-from grader.specs.loading import find_specs, load_exercise, load_exercises, restore_exercise, spec_folder
+from grader.specs.loading import find_specs, load_exercise, restore_exercise, spec_folder
 from grader.specs.models import Course, FeedbackLevel, Loss, Penalty, Spec
 from grader.specs.questions import OwnMistake, Question, Tolerance
 from grader.specs.scalars import Expression
@@ -27,7 +27,6 @@ __all__ = [
     "Tolerance",
     "find_specs",
     "load_exercise",
-    "load_exercises",
     "restore_exercise",
     "spec_folder",
 ]

@@ -58,20 +58,6 @@ def _specs_in(folder: Path) -> list[Path]:
     )
 
 
-def load_exercises(path: Path | str) -> list[Exercise]:
-    """Each exercise at the path. Raises one `SpecError` for the faults of them all."""
-    exercises: list[Exercise] = []
-    findings: list[Finding] = []
-    for spec in find_specs(path):
-        try:
-            exercises.append(load_exercise(spec))
-        except SpecError as error:
-            findings += error.findings
-    if findings:
-        raise SpecError(findings)
-    return exercises
-
-
 def load_exercise(path: Path | str) -> Exercise:
     """One spec, with its course's defaults and its data. Raises `SpecError` with every fault."""
     path = Path(path)

@@ -7,9 +7,10 @@ from gmpy2 import mpq
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from grader.course.loading import load_problems
 from grader.expressions.tree import Vector
 from grader.messages.faults import SpecError, UsageError
-from grader.specs import Question, Spec, find_specs, load_exercise, load_exercises, restore_exercise
+from grader.specs import Question, Spec, find_specs, load_exercise, restore_exercise
 from grader.specs.placeholders import placeholders
 
 
@@ -141,7 +142,7 @@ def test_a_folder_holds_its_specs_and_nothing_else(load):
 def test_a_folder_lists_each_specs_faults_and_the_courses_once(faults):
     faults("oops: 1", {"b.yaml": "- 1\n", "c.yaml": "", "course.yaml": "language: fr\n"})
     with pytest.raises(SpecError) as raised:
-        load_exercises(".")
+        load_problems(Path())
     assert sorted(found.file for found in raised.value.findings) == ["b.yaml", "c.yaml", "course.yaml", "ex.yaml"]
 
 
